@@ -1,0 +1,54 @@
+package dev.kiln.cli;
+
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import dev.kiln.magics.dbutils.DbfsAccess;
+import dev.kiln.dbfs.DbfsFolder;
+import dev.kiln.magics.display.Display;
+import java.io.FileNotFoundException;
+import dev.kiln.magics.dbutils.Fs;
+import dev.kiln.magics.fs.FsCommand;
+import dev.kiln.home.Home;
+import java.io.IOException;
+import dev.kiln.home.Installation;
+import dev.kiln.spark.session.KernelLog;
+import java.util.List;
+import picocli.CommandLine.Parameters;
+import dev.kiln.home.Redactor;
+import dev.kiln.magics.errors.SparkAdvice;
+import dev.kiln.magics.fs.Words;
+/** {@code kiln fs}. */
+@Command(
+    name = "fs",
+    description = "Runs a %%fs command on DBFS: ls, head, put, cp, mv, rm, mkdirs, mounts and more. `kiln fs help` lists them.",
+    footer = "%nExample: kiln fs cp file:$PWD/sales.csv /tmp/")
+final class FsCliCommand implements Callable<Integer>, FsCommand.Results {
+  @Parameters(paramLabel = "COMMAND ARGS", description = "The command and its arguments.")
+  private List<String> words = List.of();
+
+  @Override
+  public Integer call() throws IOException {
+    Home home = Home.fromEnvironment().open();
+    KernelLog.sendTo(home.logs().resolve("fs.log"));
+    new DbfsFolder(home).prepare(Installation.current());
+    DbfsAccess dbfs = new DbfsAccess(home);
+    boolean helps = words.isEmpty() || words.get(0).equals("help");
+    Fs fs = new Fs(dbfs, helps ? System.out::println : System.err::println);
+    try {
+      new FsCommand(fs, dbfs).run(words.stream().map(word -> new Words.Word(word, false)).toList(), this);
+    } catch (FileNotFoundException e) {
+      throw new FileNotFoundException(e.getMessage() + new SparkAdvice(home).hint(e).map(hint -> " " + hint).orElse(""));
+    }
+    return 0;
+  }
+
+  @Override
+  public <T extends Record> void table(List<T> rows, Class<T> type) {
+    text(Display.asText(rows, type));
+  }
+
+  @Override
+  public void text(String text) {
+    System.out.print(Redactor.PROCESS.redact(text.endsWith("\n") ? text : text + "\n"));
+  }
+}

@@ -1,0 +1,88 @@
+package dev.kiln.cli.kernel;
+
+import java.util.ArrayList;
+import java.io.File;
+import dev.kiln.home.Home;
+import java.io.IOException;
+import dev.kiln.home.Installation;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import dev.kiln.cli.Problems;
+import dev.kiln.magics.fs.Words;
+import static java.util.Objects.requireNonNullElse;
+/**
+ * The command that starts a kernel's JVM. Its heap and class path depend on the home, so {@code
+ * bin/kiln} asks this class for the command, and then becomes it.
+ */
+public final class KernelCommandLine {
+  /** What Spark's own launcher passes. Without them it starts, and fails later on a date. */
+  private static final List<String> OPENED_PACKAGES =
+      List.of(
+          "java.lang", "java.lang.invoke", "java.lang.reflect", "java.io", "java.net", "java.nio", "java.util", "java.util.concurrent",
+          "java.util.concurrent.atomic", "jdk.internal.ref", "sun.nio.ch", "sun.nio.cs", "sun.security.action", "sun.util.calendar");
+
+  private static final List<String> OPTIONS =
+      List.of(
+          "--add-opens=java.security.jgss/sun.security.krb5=ALL-UNNAMED",
+          "-Djdk.reflect.useDirectMethodHandle=false",
+          "-Dio.netty.tryReflectionSetAccessible=true",
+          "-Dio.netty.allocator.type=pooled",
+          "-Dfile.encoding=UTF-8",
+          "-Djava.awt.headless=true",
+          // Or a failure that repeats loses its message and its cell line.
+          "-XX:-OmitStackTraceInFastThrow");
+
+  /** Spark's sizes: MB unless there is a unit. */
+  private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,9})\\s*(?:([kmgt])i?b?)?");
+
+  private KernelCommandLine() {}
+
+  /** Prints the command for a connection file, each word followed by a NUL. */
+  public static void main(String[] args) {
+    try {
+      System.out.print(String.join("\0", of(Home.fromEnvironment(), Path.of(args[0]))) + "\0");
+    } catch (IOException e) {
+      System.err.println("kiln: " + Problems.describe(e));
+      System.exit(1);
+    }
+  }
+
+  public static List<String> of(Home home, Path connectionFile) throws IOException {
+    Path scratch = Scratch.create(home.open());
+    Map<String, String> settings = settingsOf(home);
+    List<String> command = new ArrayList<>();
+    command.addAll(List.of("env", "KILN_HOME=" + home.root(), "DBFS_ROOT=" + home.dbfs(), "SPARK_LOCAL_IP=127.0.0.1"));
+    command.addAll(List.of("SPARK_HOME=" + scratch, "SPARK_SCALA_VERSION=2.13", Installation.java().toString()));
+    OPENED_PACKAGES.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+    command.addAll(OPTIONS);
+    Matcher memory = SIZE.matcher(settings.getOrDefault("spark.driver.memory", ""));
+    if (memory.matches()) {
+      command.add("-Xmx" + memory.group(1) + requireNonNullElse(memory.group(2), "m"));
+    }
+    Words.split(settings.getOrDefault("spark.driver.extraJavaOptions", "")).forEach(word -> command.add(word.text()));
+    command.addAll(List.of("-cp", classPath(home, settings), KernelMain.class.getName(), connectionFile.toString(), scratch.toString()));
+    return command;
+  }
+
+  /** The kernel starts even if the file is broken, so that a cell can tell the user. */
+  private static Map<String, String> settingsOf(Home home) {
+    try {
+      return home.sparkDefaults();
+    } catch (IOException e) {
+      return Map.of();
+    }
+  }
+
+  private static String classPath(Home home, Map<String, String> settings) throws IOException {
+    List<String> entries = new ArrayList<>();
+    entries.add(Installation.current().jars() + "/*");
+    entries.add(home.conf().toString());
+    home.userJars().forEach(jar -> entries.add(jar.toString()));
+    Optional.ofNullable(settings.get("spark.driver.extraClassPath")).ifPresent(entries::add);
+    return String.join(File.pathSeparator, entries);
+  }
+}

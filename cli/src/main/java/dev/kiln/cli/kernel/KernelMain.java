@@ -1,0 +1,49 @@
+package dev.kiln.cli.kernel;
+
+import dev.kiln.kernel.protocol.ConnectionFile;
+import java.time.Duration;
+import dev.kiln.home.Home;
+import java.io.IOException;
+import dev.kiln.kernel.Kernel;
+import dev.kiln.kernel.protocol.KernelServer;
+import java.util.concurrent.locks.LockSupport;
+import java.nio.file.Path;
+import java.io.PrintStream;
+import dev.kiln.cli.Problems;
+import dev.kiln.kernel.runtime.Threads;
+import dev.kiln.magics.Workspace;
+/** The kernel's process. Its arguments are a connection file and a scratch folder. */
+public final class KernelMain {
+  /** Spark's shutdown hooks can hang on a stuck job. */
+  private static final Duration EXIT_DEADLINE = Duration.ofSeconds(4);
+
+  private KernelMain() {}
+
+  public static void main(String[] args) throws InterruptedException {
+    PrintStream console = System.err;
+    Path scratch = Path.of(args[1]);
+    int status = 0;
+    try {
+      Scratch.claim(scratch);
+      ConnectionFile connection = ConnectionFile.read(Path.of(args[0]));
+      Kernel kernel = Workspace.open(Home.fromEnvironment(), scratch);
+      kernel.output().captureStandardStreams();
+      new KernelServer(connection, kernel).serve();
+    } catch (IOException | RuntimeException e) {
+      console.println("kiln: the kernel can't start: " + Problems.describe(e));
+      status = 1;
+    }
+    exit(status, scratch);
+  }
+
+  private static void exit(int status, Path scratch) {
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> Scratch.remove(scratch), "kiln-scratch"));
+    Runnable haltWhenLate =
+        () -> {
+          LockSupport.parkNanos(EXIT_DEADLINE.toNanos());
+          Runtime.getRuntime().halt(status);
+        };
+    Threads.daemon("kiln-exit", haltWhenLate).start();
+    System.exit(status);
+  }
+}

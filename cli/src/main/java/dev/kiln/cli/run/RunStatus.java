@@ -1,0 +1,17 @@
+package dev.kiln.cli.run;
+
+/** How a run ended, and the exit code that tells CI. */
+enum RunStatus {
+  PASSED(0),
+  FAILED(1),
+  KERNEL_DIED(4);
+
+  /** Bad usage, or a notebook that can't be read or written. */
+  static final int UNUSABLE = 2;
+
+  final int exitCode;
+
+  RunStatus(int exitCode) {
+    this.exitCode = exitCode;
+  }
+}

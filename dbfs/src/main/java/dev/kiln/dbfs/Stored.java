@@ -1,0 +1,130 @@
+package dev.kiln.dbfs;
+
+import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileContext;
+import org.apache.hadoop.fs.FileSystem;
+import java.nio.file.Files;
+import java.io.IOException;
+import org.apache.hadoop.fs.LocalFileSystem;
+import java.util.Optional;
+import org.apache.hadoop.fs.Options;
+import java.io.OutputStream;
+import org.apache.hadoop.fs.PathIOException;
+import java.nio.file.StandardCopyOption;
+import java.net.URI;
+import java.util.UUID;
+import org.apache.hadoop.fs.FileAlreadyExistsException;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.azure.NativeAzureFileSystem;
+
+/** Where a file really is: a store, and a path in it. */
+public record Stored(FileSystem store, Path path) {
+  /** The start of the name of a file that is being written. Listings leave such files out. */
+  static final String PARTIAL = ".kiln-partial-";
+
+  /** Writes a file's content. */
+  public interface Content {
+    void writeTo(OutputStream out) throws IOException;
+  }
+
+  /** The place of any path, for writing. DBFS refuses here what is read-only. */
+  public static Stored forWriting(Path path, Configuration conf) throws IOException {
+    return path.getFileSystem(conf) instanceof DbfsFileSystem dbfs ? dbfs.locateForWriting(path) : forReading(path, conf);
+  }
+
+  static Stored forReading(Path path, Configuration conf) throws IOException {
+    FileSystem store = path.getFileSystem(conf);
+    if (store instanceof DbfsFileSystem dbfs) {
+      return dbfs.locate(path);
+    }
+    return new Stored(store instanceof LocalFileSystem ? LocalStore.open(conf) : store, path);
+  }
+
+  public Optional<java.nio.file.Path> localFile() {
+    return store instanceof LocalStore local ? Optional.of(local.fileOf(path)) : Optional.empty();
+  }
+
+  /** One spelling for all the ways to reach this place, through links and mounts too. */
+  public String identity() throws IOException {
+    if (store instanceof LocalStore local) {
+      return realPath(local.fileOf(path)).toString();
+    }
+    URI uri = store.makeQualified(path).toUri();
+    return uri.getScheme().replaceFirst("s$", "") + "://" + uri.getAuthority() + uri.getPath().replaceFirst("/$", "");
+  }
+
+  /**
+   * Writes the file so that it appears whole or not at all.
+   *
+   * @throws FileAlreadyExistsException if it exists and may not be overwritten. Only S3 makes that
+   *     check and the write one step; elsewhere, callers that race must hold a lock.
+   */
+  public void writeWhole(boolean overwrite, Content content) throws IOException {
+    if (!overwrite && store.exists(path)) {
+      throw new FileAlreadyExistsException(path.toString());
+    }
+    if (store.getUri().getScheme().equals("s3a")) {
+      upload(overwrite, content);
+      return;
+    }
+    // Writing through a link changes the file that it leads to, as the shell would.
+    Stored target = store instanceof LocalStore local ? new Stored(store, LocalStore.pathOf(realPath(local.fileOf(path)))) : this;
+    Path partial = DbfsPaths.child(target.path.getParent(), PARTIAL + UUID.randomUUID());
+    try {
+      try (FSDataOutputStream out = store.create(partial)) {
+        content.writeTo(out);
+        if (store instanceof LocalStore) {
+          out.hsync();
+        }
+      }
+      target.replaceWith(partial);
+    } finally {
+      store.delete(partial, false);
+    }
+  }
+
+  /** Renames a file of the same store over this one. */
+  void replaceWith(Path source) throws IOException {
+    if (store instanceof LocalStore local) {
+      java.nio.file.Path file = local.fileOf(path);
+      if (Files.isRegularFile(file)) {
+        Files.setPosixFilePermissions(local.fileOf(source), Files.getPosixFilePermissions(file));
+      }
+      Files.move(local.fileOf(source), file, StandardCopyOption.ATOMIC_MOVE);
+    } else if (store instanceof NativeAzureFileSystem azure) {
+      // Its public rename refuses a target that exists; the store's copies over it in one step.
+      azure.getStore().rename(azure.pathToKey(source), azure.pathToKey(path));
+    } else {
+      FileContext.getFileContext(path.toUri(), store.getConf()).rename(source, path, Options.Rename.OVERWRITE);
+    }
+  }
+
+  /** An S3 object appears when its upload is closed, so it needs no other name meanwhile. */
+  private void upload(boolean overwrite, Content content) throws IOException {
+    FSDataOutputStreamBuilder<?, ?> builder = store.createFile(path).overwrite(true).recursive();
+    builder.opt(Options.CreateFileOptionKeys.FS_OPTION_CREATE_CONDITIONAL_OVERWRITE, !overwrite);
+    FSDataOutputStream out = builder.build();
+    boolean written = false;
+    try {
+      content.writeTo(out);
+      written = true;
+      out.close();
+    } catch (PathIOException e) {
+      if (written && !overwrite && e.getClass().getSimpleName().equals("RemoteFileChangedException")) {
+        throw new FileAlreadyExistsException(path.toString());
+      }
+      throw e;
+    } finally {
+      if (!written) {
+        out.abort();
+      }
+    }
+  }
+
+  private static java.nio.file.Path realPath(java.nio.file.Path file) throws IOException {
+    java.nio.file.Path parent = file.getParent();
+    return Files.exists(file) || parent == null ? file.toRealPath() : realPath(parent).resolve(file.getFileName());
+  }
+}

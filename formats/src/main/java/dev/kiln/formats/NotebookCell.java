@@ -1,0 +1,73 @@
+package dev.kiln.formats;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import java.util.Map;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.regex.Pattern;
+import static java.util.stream.Collectors.joining;
+/** One cell of a {@link Notebook}. Changes go straight into the notebook. */
+public final class NotebookCell {
+  private final ObjectNode json;
+
+  NotebookCell(ObjectNode json) {
+    this.json = json;
+  }
+
+  public boolean isCode() {
+    return json.path("cell_type").asText().equals("code");
+  }
+
+  /** The text, with the line ends that an editor would send. */
+  public String source() {
+    return textOf(json.path("source")).replace("\r\n", "\n");
+  }
+
+  public boolean hasTag(String tag) {
+    return json.at("/metadata/tags").valueStream().anyMatch(each -> each.asText().equals(tag));
+  }
+
+  public void clearOutputs() {
+    json.putNull("execution_count");
+    json.putArray("outputs");
+  }
+
+  public void setExecutionCount(int count) {
+    json.put("execution_count", count);
+  }
+
+  /** Adds the content of an iopub message of the given type. Text joins the text before it. */
+  public void addOutput(String type, ObjectNode content) {
+    ArrayNode outputs = json.withArrayProperty("outputs");
+    ObjectNode output = content.deepCopy().put("output_type", type).without("transient");
+    if (type.equals("stream")) {
+      JsonNode last = outputs.path(outputs.size() - 1);
+      if (last.path("name").equals(content.path("name"))) {
+        ArrayNode lines = (ArrayNode) last.path("text");
+        String open = lines.isEmpty() ? "" : lines.remove(lines.size() - 1).asText();
+        lines.addAll(linesOf(open + content.path("text").asText()));
+        return;
+      }
+      output.set("text", linesOf(content.path("text").asText()));
+    } else if (output.get("data") instanceof ObjectNode data) {
+      for (Map.Entry<String, JsonNode> form : data.properties()) {
+        if (form.getKey().startsWith("text/")) {
+          form.setValue(linesOf(form.getValue().asText()));
+        }
+      }
+    }
+    outputs.add(output);
+  }
+
+  /** The format keeps text as one string or as a list of lines. */
+  static String textOf(JsonNode text) {
+    return text.isArray() ? text.valueStream().map(JsonNode::asText).collect(joining()) : text.asText();
+  }
+
+  static ArrayNode linesOf(String text) {
+    ArrayNode lines = JsonNodeFactory.instance.arrayNode();
+    Pattern.compile("(?<=\n)").splitAsStream(text).filter(line -> !line.isEmpty()).forEach(lines::add);
+    return lines;
+  }
+}

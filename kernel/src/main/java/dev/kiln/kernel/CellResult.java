@@ -1,0 +1,18 @@
+package dev.kiln.kernel;
+
+import java.util.List;
+import dev.kiln.kernel.output.MimeBundle;
+/** How a cell ended. */
+public sealed interface CellResult {
+  /** It succeeded, with nothing more to show. */
+  record Done() implements CellResult {}
+
+  record Value(MimeBundle bundle) implements CellResult {}
+
+  /**
+   * It failed.
+   *
+   * @param lines the whole report, which begins with the name and the message
+   */
+  record Failed(String name, String message, List<String> lines) implements CellResult {}
+}

@@ -1,0 +1,200 @@
+package dev.kiln.kernel;
+
+import dev.kiln.kernel.eval.Evaluated;
+import dev.kiln.kernel.eval.JavaEvaluator;
+import dev.kiln.kernel.eval.Variable;
+import java.util.ArrayList;
+import java.util.concurrent.Callable;
+import dev.kiln.kernel.cell.Cell;
+import dev.kiln.kernel.cell.CellFailure;
+import dev.kiln.kernel.cell.Code;
+import java.util.concurrent.CompletableFuture;
+import dev.kiln.kernel.cell.Completions;
+import java.time.Duration;
+import dev.kiln.kernel.errors.ErrorReports;
+import java.util.function.Function;
+import java.time.Instant;
+import dev.kiln.kernel.cell.Interruption;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import dev.kiln.kernel.output.MimeBundle;
+import java.util.Optional;
+import dev.kiln.kernel.output.Output;
+import java.nio.file.Path;
+import dev.kiln.kernel.output.ValueText;
+/**
+ * Takes a cell to its magic or to the Java evaluator, and tells how it ended. It knows nothing of
+ * sockets. One thread at a time may ask for work; any may {@link #interrupt}.
+ */
+public final class Kernel {
+  /** Whether text can be run as it stands. */
+  public enum Readiness {
+    COMPLETE,
+    INCOMPLETE,
+    INVALID
+  }
+
+  private static final Logger LOG = LoggerFactory.getLogger(Kernel.class);
+  private static final int MAX_CELL_CHARS = 5_000_000;
+  private static final int MAX_RESULT_CHARS = 100_000;
+  private static final Duration MAX_EDITOR_WAIT = Duration.ofSeconds(30);
+
+  private final Output output;
+  private final Magics magics = new Magics();
+  private final JavaEvaluator java;
+  private final CellThread thread;
+  private final ErrorReports errors;
+  private final List<Runnable> cellStartActions = new ArrayList<>();
+  private CompletableFuture<Void> setUp = CompletableFuture.completedFuture(null);
+
+  /**
+   * Makes a kernel that knows Java and the magics {@code %help}, {@code %time}, {@code %trace} and
+   * {@code %vars}.
+   *
+   * @param scratch an empty folder that lasts as long as the kernel
+   */
+  public Kernel(Output output, Path scratch) {
+    this.output = output;
+    java = new JavaEvaluator(scratch, output::warn);
+    thread = new CellThread(java.classLoader());
+    errors = new ErrorReports(java::locate, output::filtered);
+    BuiltInMagics.addTo(this);
+  }
+
+  public Output output() {
+    return output;
+  }
+
+  public Magics magics() {
+    return magics;
+  }
+
+  public JavaEvaluator java() {
+    return java;
+  }
+
+  public ErrorReports errors() {
+    return errors;
+  }
+
+  /** Does slow preparation in the background, ahead of the first cell. */
+  public void setUp(Runnable preparation) {
+    setUp = thread.start(preparation);
+  }
+
+  public void onCellStart(Runnable action) {
+    cellStartActions.add(action);
+  }
+
+  /** Adds a way to stop a cell's work. It may be called several times, on any thread. */
+  public void onInterrupt(Runnable action) {
+    thread.onInterrupt(action);
+  }
+
+  public void interrupt() {
+    thread.interrupt();
+  }
+
+  /** Runs a cell to its end, calling {@code whileWaiting} every few milliseconds. */
+  public CellResult execute(Cell cell, Runnable whileWaiting) {
+    return thread
+        .run(interruption -> outcomeOf(cell, interruption), whileWaiting)
+        .orElseGet(
+            () ->
+                errors.report(
+                    cell,
+                    new CellFailure(
+                        "Interrupted",
+                        "The cell is inside library code that ignores interrupts, and is left running"
+                            + " there. Variables are kept; restart the kernel to end it.")));
+  }
+
+  public Completions complete(Code typed) {
+    return askForEditor(() -> completeHere(typed), Completions.none(typed.end()));
+  }
+
+  public Optional<String> inspect(Code typed) {
+    return askForEditor(
+        () -> {
+          Optional<MagicCall> call = MagicCall.parse(typed.cell().code());
+          return call.isPresent()
+              ? magics.find(call.get().magicName()).map(Magic::usage)
+              : java.assistant().inspect(typed).map(output::filtered);
+        },
+        Optional.empty());
+  }
+
+  public Readiness readiness(Code code) {
+    return MagicCall.parse(code).isPresent()
+        ? Readiness.COMPLETE
+        : askForEditor(() -> java.assistant().readiness(code), Readiness.INVALID);
+  }
+
+  /** Runs code, which may open with a magic, as part of the running cell. */
+  Optional<MimeBundle> run(Code code) throws Exception {
+    Optional<MagicCall> call = MagicCall.parse(code);
+    if (call.isPresent()) {
+      return magics.require(call.get().magicName()).run(call.get().body());
+    }
+    return java.evaluate(code).map(this::describe).map(MimeBundle::text);
+  }
+
+  Completions completeHere(Code typed) throws Exception {
+    Optional<MagicCall> parsed = MagicCall.parse(typed);
+    if (parsed.isEmpty()) {
+      return java.assistant().complete(typed);
+    }
+    MagicCall call = parsed.get();
+    if (!call.bang() && call.body().text().isEmpty()) {
+      return Completions.of(call.name(), magics.all().stream().map(Magic::name));
+    }
+    return magics.require(call.magicName()).complete(call.body());
+  }
+
+  private CellResult outcomeOf(Cell cell, Interruption interruption) {
+    try {
+      setUp.join();
+      if (cell.text().length() > MAX_CELL_CHARS) {
+        throw new CellFailure("CellTooLong", "A cell can hold 5,000,000 characters. Put data in a file.");
+      }
+      cellStartActions.forEach(Runnable::run);
+      Interruption.check();
+      Optional<MimeBundle> result = run(cell.code());
+      // Code that swallowed the interrupt has been cut short all the same.
+      Interruption.check();
+      return result
+          .<CellResult>map(bundle -> new CellResult.Value(output.filtered(bundle)))
+          .orElseGet(CellResult.Done::new);
+    } catch (Throwable failure) {
+      return interruption.isRequested() ? errors.interrupted(cell, failure) : errors.report(cell, failure);
+    }
+  }
+
+  private String describe(Evaluated evaluated) {
+    return evaluated instanceof Variable variable
+        ? variable.describe(output::filtered)
+        : ValueText.of(evaluated.value(), MAX_RESULT_CHARS, output::filtered);
+  }
+
+  /** Typing must never hang or fail, whatever the half-written code or a slow store does. */
+  private <T> T askForEditor(Callable<T> question, T otherwise) {
+    Instant deadline = Instant.now().plus(MAX_EDITOR_WAIT);
+    Function<Interruption, T> work =
+        interruption -> {
+          try {
+            return question.call();
+          } catch (Exception e) {
+            LOG.debug("No help for the editor", e);
+            return otherwise;
+          }
+        };
+    Runnable enforceDeadline =
+        () -> {
+          if (Instant.now().isAfter(deadline)) {
+            thread.interrupt();
+          }
+        };
+    return thread.run(work, enforceDeadline).orElse(otherwise);
+  }
+}

@@ -1,0 +1,25 @@
+package dev.kiln.kernel;
+
+import dev.kiln.kernel.cell.Code;
+import dev.kiln.kernel.cell.Completions;
+import dev.kiln.kernel.output.MimeBundle;
+import java.util.Optional;
+/** A kind of cell that opens with {@code %name}. Called on the cell thread only. */
+public interface Magic {
+  String name();
+
+  /** How to use it, in a line for {@code %help}. */
+  String usage();
+
+  /**
+   * Runs a cell and returns its result, if it has one.
+   *
+   * @param body all that follows the name
+   */
+  Optional<MimeBundle> run(Code body) throws Exception;
+
+  /** Completes a body that ends at the cursor. */
+  default Completions complete(Code typed) throws Exception {
+    return Completions.none(typed.end());
+  }
+}

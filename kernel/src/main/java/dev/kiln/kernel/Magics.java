@@ -1,0 +1,51 @@
+package dev.kiln.kernel;
+
+import dev.kiln.kernel.cell.CellFailure;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToIntFunction;
+import java.util.function.ToLongFunction;
+import java.util.TreeMap;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/** The magics that a kernel knows. */
+public final class Magics {
+  private static final Set<String> OTHER_LANGUAGES = Set.of("python", "py", "scala", "r", "pip");
+
+  private final Map<String, Magic> byName = new TreeMap<>();
+
+  public void add(Magic magic) {
+    byName.put(magic.name(), magic);
+  }
+
+  public Collection<Magic> all() {
+    return Collections.unmodifiableCollection(byName.values());
+  }
+
+  Optional<Magic> find(String name) {
+    return Optional.ofNullable(byName.get(name));
+  }
+
+  Magic require(String name) {
+    return find(name).orElseThrow(() -> new CellFailure("UnknownMagic", explainUnknown(name)));
+  }
+
+  private String explainUnknown(String name) {
+    if (OTHER_LANGUAGES.contains(name)) {
+      return "Kiln can't run %" + name + " cells. Its languages are Java, %sql and %sh.";
+    }
+    ToIntFunction<String> distance = known -> LevenshteinDistance.getDefaultInstance().apply(name, known);
+    ToLongFunction<String> strayLetters = known -> name.chars().filter(c -> known.indexOf(c) < 0).count();
+    return "There is no magic %"
+        + name
+        + byName.keySet().stream()
+            .filter(known -> distance.applyAsInt(known) <= 2)
+            .min(Comparator.comparingInt(distance).thenComparingLong(strayLetters))
+            .map(known -> ". Did you mean %" + known + "?")
+            .orElse(". %help lists them.");
+  }
+}

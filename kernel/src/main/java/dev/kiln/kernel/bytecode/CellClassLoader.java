@@ -1,0 +1,44 @@
+package dev.kiln.kernel.bytecode;
+
+import java.io.ByteArrayInputStream;
+import java.util.concurrent.ConcurrentHashMap;
+import java.io.InputStream;
+import java.net.MalformedURLException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.net.URL;
+import java.net.URLClassLoader;
+/** The one loader of all cell classes and added jars. Classes are defined at first use. */
+public final class CellClassLoader extends URLClassLoader {
+  static {
+    registerAsParallelCapable();
+  }
+
+  private final Map<String, byte[]> classFiles = new ConcurrentHashMap<>();
+
+  public CellClassLoader() {
+    super("cells", new URL[0], CellClassLoader.class.getClassLoader());
+  }
+
+  public void addJar(Path jar) throws MalformedURLException {
+    addURL(jar.toUri().toURL());
+  }
+
+  void add(Map<String, byte[]> byInternalName) {
+    classFiles.putAll(byInternalName);
+  }
+
+  @Override
+  protected Class<?> findClass(String name) throws ClassNotFoundException {
+    byte[] bytes = classFiles.get(name.replace('.', '/'));
+    return bytes == null ? super.findClass(name) : defineClass(name, bytes, 0, bytes.length);
+  }
+
+  /** Libraries that read class files, as Spark's closure cleaner does, find cell classes too. */
+  @Override
+  public @Nullable InputStream getResourceAsStream(String name) {
+    byte[] bytes = classFiles.get(name.replaceFirst("\\.class$", ""));
+    return bytes == null ? super.getResourceAsStream(name) : new ByteArrayInputStream(bytes);
+  }
+}

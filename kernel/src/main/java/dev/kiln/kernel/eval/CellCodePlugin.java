@@ -1,0 +1,36 @@
+package dev.kiln.kernel.eval;
+
+import dev.kiln.kernel.cell.Code;
+import dev.kiln.kernel.cell.Completions;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import dev.kiln.kernel.source.SourceEdits;
+import dev.kiln.kernel.source.Unit;
+/** How an engine such as Spark takes part in Java cells. Called on the cell thread. */
+public interface CellCodePlugin {
+  /** May add to a unit's source. If the result doesn't compile, the unit is taken as written. */
+  default void edit(Unit unit, SourceEdits edits) {}
+
+  /**
+   * Called before compiled code runs.
+   *
+   * @param reachable the internal names of the classes that it can reach
+   */
+  default void beforeRun(Set<String> reachable) throws Exception {}
+
+  /** Values that the engine keeps for the user outside variables, by how the user knows them. */
+  default Map<String, Object> heldValues() {
+    return Map.of();
+  }
+
+  /** Whether an object belongs to the engine as a whole, and so to no variable in particular. */
+  default boolean isShared(Object value) {
+    return false;
+  }
+
+  /** Completes text that ends inside a string literal, which begins at {@code literal}. */
+  default Optional<Completions> completeLiteral(Code before, Code literal) {
+    return Optional.empty();
+  }
+}

@@ -1,0 +1,133 @@
+package dev.kiln.kernel.eval;
+
+import dev.kiln.kernel.cell.Cell;
+import dev.kiln.kernel.bytecode.CellNames;
+import dev.kiln.kernel.source.CellSplitter;
+import dev.kiln.kernel.cell.Code;
+import java.util.Comparator;
+import dev.kiln.kernel.cell.Completions;
+import dev.kiln.kernel.cell.Interruption;
+import dev.kiln.kernel.source.JavaText;
+import dev.kiln.kernel.Kernel;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import jdk.jshell.SourceCodeAnalysis;
+import java.util.stream.Stream;
+import java.util.function.UnaryOperator;
+import static java.util.stream.Collectors.joining;
+import jdk.jshell.SourceCodeAnalysis.Completeness;
+import jdk.jshell.SourceCodeAnalysis.Documentation;
+import jdk.jshell.SourceCodeAnalysis.Suggestion;
+
+/** Completion, signatures and completeness for Java that is being typed. Runs none of it. */
+public final class JavaAssistant {
+  private static final int MAX_SIGNATURES = 30;
+  private static final Pattern PACKAGE = Pattern.compile("\\b(?:[a-z]\\w*\\.){2,}(?=[A-Z])");
+  private static final Pattern NOT_A_STATEMENT =
+      Pattern.compile("(import|public|private|static|sealed|abstract)\\b|[\\w<>\\[\\], ?.]+\\s\\w+\\s*\\([^=]*\\{");
+
+  private final SourceCodeAnalysis analysis;
+  private final Map<String, Variable> variables;
+  private final List<CellCodePlugin> plugins;
+
+  JavaAssistant(SourceCodeAnalysis analysis, Map<String, Variable> variables, List<CellCodePlugin> plugins) {
+    this.analysis = analysis;
+    this.variables = variables;
+    this.plugins = plugins;
+  }
+
+  /** Completes code that ends at the cursor. */
+  public Completions complete(Code typed) {
+    String masked = JavaText.masked(typed.text() + "x");
+    if (masked.endsWith("_")) {
+      int literal = masked.lastIndexOf('"') + 1;
+      return plugins.stream()
+          .flatMap(plugin -> plugin.completeLiteral(typed.slice(0, literal), typed.from(literal)).stream())
+          .findFirst()
+          .orElse(Completions.none(typed.end()));
+    }
+    if (masked.endsWith(" ")) {
+      return Completions.none(typed.end());
+    }
+    String context = contextOf(typed);
+    int[] anchor = {context.length()};
+    List<String> matches =
+        Interruption.shielded(() -> analysis.completionSuggestions(context, context.length(), anchor)).stream()
+            .sorted(Comparator.comparing(suggestion -> !suggestion.matchesType()))
+            .map(Suggestion::continuation)
+            .filter(name -> !name.contains("$") && !name.startsWith("REPL"))
+            .distinct()
+            .toList();
+    return matches.isEmpty() ? Completions.none(typed.end()) : new Completions(typed.end() - (context.length() - anchor[0]), matches);
+  }
+
+  /** Describes the name at the cursor, or else the call that the cursor is in. */
+  public Optional<String> inspect(Code typed) {
+    String cell = typed.cell().text();
+    int end = typed.end();
+    while (end < cell.length() && Character.isJavaIdentifierPart(cell.charAt(end))) {
+      end++;
+    }
+    String context = contextOf(new Code(typed.cell(), typed.start(), end));
+    Matcher name = Pattern.compile("(?<![.\\p{javaJavaIdentifierPart}])\\p{javaJavaIdentifierPart}++\\z").matcher(context);
+    Variable variable = name.find() ? variables.get(name.group()) : null;
+    if (variable != null && !cell.startsWith("(", end)) {
+      return Optional.of(variable.describe(UnaryOperator.identity()));
+    }
+    return Stream.of(context + "(", context, context.substring(0, openCall(context) + 1))
+        .map(this::signatures)
+        .filter(text -> !text.isEmpty())
+        .findFirst();
+  }
+
+  public Kernel.Readiness readiness(Code code) {
+    List<CellSplitter.Piece> pieces = CellSplitter.split(code, analysis);
+    Completeness last = pieces.isEmpty() ? Completeness.EMPTY : pieces.get(pieces.size() - 1).completeness();
+    return switch (last) {
+      case COMPLETE, COMPLETE_WITH_SEMI, EMPTY -> Kernel.Readiness.COMPLETE;
+      case CONSIDERED_INCOMPLETE, DEFINITELY_INCOMPLETE -> Kernel.Readiness.INCOMPLETE;
+      case UNKNOWN -> Kernel.Readiness.INVALID;
+    };
+  }
+
+  private String signatures(String code) {
+    return Interruption.shielded(() -> analysis.documentation(code, code.length(), false)).stream()
+        .map(Documentation::signature)
+        .map(signature -> PACKAGE.matcher(CellNames.plain(signature)).replaceAll(""))
+        .filter(signature -> !signature.contains("$"))
+        .distinct()
+        .limit(MAX_SIGNATURES)
+        .collect(joining("\n"));
+  }
+
+  /** The piece being typed, after the cell's earlier statements, whose variables it may use. */
+  private String contextOf(Code typed) {
+    // The mark keeps a piece open at the cursor, even after a semicolon.
+    Code marked = new Cell("", typed.text() + "x").code();
+    List<String> pieces = CellSplitter.split(marked, analysis).stream().map(piece -> piece.code().text()).toList();
+    if (pieces.isEmpty()) {
+      return "";
+    }
+    String last = pieces.get(pieces.size() - 1);
+    String current = last.substring(0, last.length() - 1);
+    String earlier =
+        pieces.stream().limit(pieces.size() - 1L).filter(piece -> !NOT_A_STATEMENT.matcher(piece).lookingAt()).collect(joining("\n"));
+    return earlier.isEmpty() || NOT_A_STATEMENT.matcher(current).lookingAt() ? current : "{" + earlier + "\n" + current;
+  }
+
+  /** The position of the innermost parenthesis that is still open, or -1. */
+  private static int openCall(String code) {
+    String masked = JavaText.masked(code);
+    int depth = 0;
+    for (int i = masked.length() - 1; i >= 0; i--) {
+      depth += masked.charAt(i) == ')' ? 1 : masked.charAt(i) == '(' ? -1 : 0;
+      if (depth < 0) {
+        return i;
+      }
+    }
+    return -1;
+  }
+}

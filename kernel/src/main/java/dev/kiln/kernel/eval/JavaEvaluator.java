@@ -1,0 +1,302 @@
+package dev.kiln.kernel.eval;
+
+import java.util.ArrayList;
+import dev.kiln.kernel.cell.Cell;
+import dev.kiln.kernel.bytecode.CellClasses;
+import dev.kiln.kernel.cell.CellFailure;
+import dev.kiln.kernel.bytecode.CellNames;
+import dev.kiln.kernel.source.CellPlan;
+import dev.kiln.kernel.source.CellSplitter;
+import dev.kiln.kernel.cell.Code;
+import java.util.Collection;
+import java.util.function.Consumer;
+import java.util.concurrent.ExecutionException;
+import com.sun.source.tree.ExpressionStatementTree;
+import dev.kiln.kernel.cell.FailedAt;
+import java.lang.reflect.Field;
+import java.nio.file.Files;
+import java.io.IOException;
+import dev.kiln.kernel.cell.Interruption;
+import java.lang.reflect.InvocationTargetException;
+import jdk.jshell.JShell;
+import java.util.List;
+import dev.kiln.kernel.cell.Location;
+import java.net.MalformedURLException;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.nio.file.Path;
+import dev.kiln.kernel.source.SealedTypes;
+import java.util.Set;
+import jdk.jshell.Snippet;
+import jdk.jshell.SourceCodeAnalysis;
+import dev.kiln.kernel.source.SourceEdits;
+import java.util.stream.Stream;
+import java.io.UncheckedIOException;
+import dev.kiln.kernel.source.Unit;
+import dev.kiln.kernel.source.UnitParser;
+import jdk.jshell.VarSnippet;
+import jdk.jshell.spi.SPIResolutionException;
+
+/** Runs Java cells. Only the cell thread may use it, but for the class loader and locations. */
+public final class JavaEvaluator {
+  private record Value(@Nullable Object value) implements Evaluated {}
+
+  /** The parts that are slow to make, and so are made at first use. */
+  private record Compiler(Definitions definitions, UnitParser parser, RedefinitionNotices notices) {}
+
+  private final Path replacedTypes;
+  private final Consumer<String> notify;
+  private final CellClasses classes;
+  private final SourceLines lines = new SourceLines();
+  private final List<CellCodePlugin> plugins = new ArrayList<>();
+  private @Nullable Compiler compiler;
+
+  /**
+   * Makes an evaluator with no imports.
+   *
+   * @param scratch a folder for its own use
+   * @param notify receives notices about redefinitions
+   */
+  public JavaEvaluator(Path scratch, Consumer<String> notify) {
+    this.replacedTypes = scratch.resolve("replaced-types");
+    this.notify = notify;
+    this.classes = new CellClasses(replacedTypes);
+  }
+
+  public ClassLoader classLoader() {
+    return classes.loader();
+  }
+
+  public CellClasses classes() {
+    return classes;
+  }
+
+  public void add(CellCodePlugin plugin) {
+    plugins.add(plugin);
+  }
+
+  public JavaAssistant assistant() {
+    return new JavaAssistant(analysis(), definitions().variables(), plugins);
+  }
+
+  public Collection<Variable> variables() {
+    return List.copyOf(definitions().variables().values());
+  }
+
+  public Optional<Location> locate(StackTraceElement frame) {
+    return lines.locate(frame);
+  }
+
+  /** Imports a class, a package ({@code java.util.*}) or members ({@code static a.B.*}). */
+  public void addImport(String imported) {
+    Code code = new Cell("imports", "import " + imported + ";").code();
+    definitions().compile(code, List.of(code.text()));
+  }
+
+  public void addJar(Path jar) throws MalformedURLException {
+    classes.loader().addJar(jar);
+    definitions().shell().addToClasspath(jar.toString());
+  }
+
+  /** Runs a cell, and returns its last expression's value or the variable that it ends in. */
+  public Optional<Evaluated> evaluate(Code cell) throws Exception {
+    List<Code> pieces = CellSplitter.split(cell, analysis()).stream().map(CellSplitter.Piece::code).toList();
+    List<Unit> units = compiler().parser().parse(pieces);
+    CellPlan plan = new CellPlan(units);
+    Optional<Evaluated> result = Optional.empty();
+    try {
+      for (List<Unit> step; !(step = plan.next(JavaEvaluator::isSilentStatement)).isEmpty(); ) {
+        Optional<Evaluated> evaluated = take(step, plan, units);
+        if (step.get(0).equals(units.get(units.size() - 1))) {
+          result = evaluated;
+        }
+      }
+      return result;
+    } catch (SPIResolutionException e) {
+      throw notYetUsable(e);
+    } finally {
+      if (units.stream().anyMatch(unit -> unit.kind() != Unit.Kind.STATEMENT)) {
+        compiler().notices().collect().forEach(notify);
+      }
+    }
+  }
+
+  private Optional<Evaluated> take(List<Unit> step, CellPlan plan, List<Unit> cell) throws Exception {
+    Unit unit = step.get(0);
+    if (unit.isDefinition()) {
+      define(unit, plan, cell);
+      return Optional.empty();
+    }
+    for (Unit needed : plan.takeNeededBy(step)) {
+      define(needed, plan, cell);
+    }
+    if (isSilentStatement(unit) && runTogether(step, cell)) {
+      return Optional.empty();
+    }
+    Optional<Evaluated> last = Optional.empty();
+    for (Unit each : step) {
+      last = run(each, compile(each, cell));
+    }
+    return last;
+  }
+
+  private void define(Unit unit, CellPlan plan, List<Unit> cell) throws InterruptedException {
+    try {
+      compile(unit, cell);
+    } catch (CompileFailure failure) {
+      // It may have met an old version of something that this cell goes on to redefine.
+      List<Unit> needed = plan.takeNeededBy(List.of(unit));
+      if (needed.isEmpty()) {
+        throw failure;
+      }
+      for (Unit each : needed) {
+        define(each, plan, cell);
+      }
+      compile(unit, cell);
+    }
+  }
+
+  /** Runs statements as one block, for one compilation. False if the block doesn't compile. */
+  private boolean runTogether(List<Unit> statements, List<Unit> cell) throws Exception {
+    Code first = statements.get(0).code();
+    Code all = new Code(first.cell(), first.start(), statements.get(statements.size() - 1).code().end());
+    Snippet block;
+    try {
+      block = definitions().compile(all, List.of("{" + edited(all, statements, cell) + "}")).get(0);
+    } catch (CompileFailure | FailedAt e) {
+      return false;
+    }
+    invoke(block);
+    return true;
+  }
+
+  private List<Snippet> compile(Unit unit, List<Unit> cell) throws InterruptedException {
+    Interruption.check();
+    Code code = unit.code();
+    return definitions().compile(code, Stream.of(edited(code, List.of(unit), cell), code.text()).distinct().toList());
+  }
+
+  private String edited(Code code, List<Unit> units, List<Unit> cell) {
+    SourceEdits edits = new SourceEdits();
+    for (Unit unit : units) {
+      SealedTypes.addPermits(unit, cell, edits);
+      plugins.forEach(plugin -> plugin.edit(unit, edits));
+    }
+    return edits.applyTo(code);
+  }
+
+  private Optional<Evaluated> run(Unit unit, List<Snippet> snippets) throws Exception {
+    Optional<Evaluated> result = Optional.empty();
+    for (int i = 0; i < snippets.size(); i++) {
+      Snippet snippet = snippets.get(i);
+      if (snippet instanceof VarSnippet declared && !CellNames.isTemporary(declared.name())) {
+        result = Optional.of(initialize(unit, declared, snippets.subList(i, snippets.size())));
+      } else if (snippet.subKind().isExecutable()) {
+        Object value = valueOf(snippet);
+        boolean shown = snippet.subKind().hasValue() && !endsInSemicolon(unit);
+        result = shown ? Optional.of(new Value(value)) : Optional.empty();
+      }
+    }
+    return result;
+  }
+
+  private Variable initialize(Unit unit, VarSnippet snippet, List<Snippet> pending) throws Exception {
+    boolean initialized = false;
+    try {
+      Variable variable = definitions().variableOf(snippet);
+      Variable before = definitions().variables().get(snippet.name());
+      if (before != null && !before.equals(variable) && unit.name().equals(snippet.name()) && unit.freeNames().contains(snippet.name())) {
+        String message = snippet.name() + " can't change its type in a declaration that uses it. Give the new variable another name.";
+        throw new FailedAt(unit.code().at(0), new CellFailure("CompileError", message));
+      }
+      invoke(snippet);
+      definitions().accept(variable);
+      initialized = true;
+      return variable;
+    } finally {
+      if (!initialized) {
+        definitions().retract(pending);
+      }
+    }
+  }
+
+  private @Nullable Object valueOf(Snippet snippet) throws Exception {
+    try {
+      return invoke(snippet);
+    } finally {
+      if (snippet instanceof VarSnippet temporary) {
+        // JShell would keep each result alive, and import it into every later snippet.
+        Field field = definitions().field(definitions().wrapperOf(snippet), temporary.name());
+        if (!field.getType().isPrimitive()) {
+          field.set(null, null);
+        }
+        definitions().retract(List.of(snippet));
+      }
+    }
+  }
+
+  private @Nullable Object invoke(Snippet snippet) throws Exception {
+    String wrapper = definitions().wrapperOf(snippet);
+    Set<String> reachable = classes.references().reachableFrom(wrapper);
+    for (CellCodePlugin plugin : plugins) {
+      plugin.beforeRun(reachable);
+    }
+    Interruption.check();
+    var entryPoint = classes.loader().loadClass(wrapper.replace('/', '.')).getMethod(CellNames.ENTRY_POINT);
+    entryPoint.setAccessible(true);
+    try {
+      return entryPoint.invoke(null);
+    } catch (InvocationTargetException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw e.getCause() instanceof Exception exception ? exception : new ExecutionException(e.getCause());
+    }
+  }
+
+  /** JShell compiles a definition that lacks something into a stub, which throws this. */
+  private CellFailure notYetUsable(SPIResolutionException stub) {
+    Optional<String> wrapper = CellNames.wrapperOf(stub.getStackTrace()[0].getClassName());
+    JShell shell = definitions().shell();
+    String reason =
+        Stream.concat(shell.methods(), shell.types())
+            .filter(snippet -> shell.status(snippet) == Snippet.Status.RECOVERABLE_DEFINED)
+            .filter(snippet -> wrapper.equals(Optional.of(definitions().wrapperOf(snippet))))
+            .map(definitions()::whatIsMissing)
+            .findFirst()
+            .orElse("This value was made while a definition that it needs was incomplete. Make it again.");
+    CellFailure failure = new CellFailure("CompileError", reason);
+    failure.setStackTrace(stub.getStackTrace());
+    return failure;
+  }
+
+  private static boolean isSilentStatement(Unit unit) {
+    return unit.kind() == Unit.Kind.STATEMENT
+        && (endsInSemicolon(unit) || (unit.code().text().endsWith("}") && !(unit.tree() instanceof ExpressionStatementTree)));
+  }
+
+  private static boolean endsInSemicolon(Unit unit) {
+    return unit.code().text().endsWith(";");
+  }
+
+  private SourceCodeAnalysis analysis() {
+    return definitions().shell().sourceCodeAnalysis();
+  }
+
+  private Definitions definitions() {
+    return compiler().definitions();
+  }
+
+  private Compiler compiler() {
+    if (compiler == null) {
+      try {
+        Files.createDirectories(replacedTypes);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      Definitions definitions = new Definitions(classes, lines, replacedTypes);
+      compiler = new Compiler(definitions, new UnitParser(), new RedefinitionNotices(definitions, classes.references(), plugins));
+    }
+    return compiler;
+  }
+}

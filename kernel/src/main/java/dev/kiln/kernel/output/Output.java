@@ -1,0 +1,152 @@
+package dev.kiln.kernel.output;
+
+import dev.kiln.kernel.cell.CellFailure;
+import java.nio.charset.CodingErrorAction;
+import java.time.Duration;
+import java.util.concurrent.Executors;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import dev.kiln.kernel.runtime.Threads;
+import java.util.concurrent.TimeUnit;
+import java.util.TreeMap;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import org.apache.commons.io.output.WriterOutputStream;
+
+/**
+ * All that the kernel shows, from any thread, in the order written. It goes to the running cell, or
+ * between cells to the one that ran last.
+ */
+public final class Output {
+  private static final Duration BATCH_INTERVAL = Duration.ofMillis(50);
+  private static final int MAX_DISPLAYS = 10_000;
+  private static final long MAX_DISPLAY_CHARS = 200_000_000;
+
+  private final OutputFilter filter;
+  private final Map<String, String> undecided = new LinkedHashMap<>();
+  private @Nullable Frontend frontend;
+  private StreamBatcher batcher = new StreamBatcher((name, text) -> {});
+  private int displays;
+  private long displayChars;
+
+  public Output(OutputFilter filter) {
+    this.filter = filter;
+  }
+
+  /** Takes over the JVM's standard streams for good, and starts sending batches. */
+  @SuppressWarnings("FutureReturnValueIgnored")
+  public void captureStandardStreams() {
+    System.setOut(new PrintStream(open("stdout"), true, UTF_8));
+    System.setErr(new PrintStream(open("stderr"), true, UTF_8));
+    System.setIn(new PromptingInput(this::readLine));
+    long interval = BATCH_INTERVAL.toMillis();
+    Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("kiln-output", task))
+        .scheduleWithFixedDelay(this::flush, interval, interval, TimeUnit.MILLISECONDS);
+  }
+
+  /** Opens a writer of UTF-8 bytes to a stream. A character may be split between writes. */
+  public OutputStream open(String name) {
+    Writer writer =
+        new Writer() {
+          @Override
+          public void write(char[] chars, int offset, int length) {
+            print(name, new String(chars, offset, length));
+          }
+
+          @Override
+          public void flush() {}
+
+          @Override
+          public void close() {}
+        };
+    try {
+      return WriterOutputStream.builder()
+          .setWriter(writer)
+          .setCharsetDecoder(UTF_8.newDecoder().onMalformedInput(CodingErrorAction.REPLACE))
+          .setWriteImmediately(true)
+          .get();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Sends output to a new place, and returns the one before it. */
+  public synchronized Optional<Frontend> switchTo(Frontend next) {
+    finish();
+    Optional<Frontend> previous = Optional.ofNullable(frontend);
+    frontend = next;
+    batcher = new StreamBatcher(next::stream);
+    displays = 0;
+    displayChars = 0;
+    return previous;
+  }
+
+  public void println(String line) {
+    print("stdout", line + "\n");
+  }
+
+  /** Tells the user something that needs their attention, without failing the cell. */
+  public void warn(String line) {
+    print("stderr", line + "\n");
+  }
+
+  public synchronized void display(MimeBundle bundle) {
+    displayChars += bundle.length();
+    if (++displays > MAX_DISPLAYS || displayChars > MAX_DISPLAY_CHARS) {
+      throw new CellFailure(
+          "TooMuchOutput", "A cell can display at most 10,000 outputs, of 200 MB in all.");
+    }
+    finish();
+    if (frontend != null) {
+      frontend.display(filtered(bundle));
+    }
+  }
+
+  /** Sends all text that is held back. */
+  public synchronized void finish() {
+    undecided.forEach(batcher::write);
+    undecided.clear();
+    batcher.finish();
+  }
+
+  public String filtered(String text) {
+    return filter.apply(text);
+  }
+
+  public MimeBundle filtered(MimeBundle bundle) {
+    Map<String, String> forms = new TreeMap<>(bundle.forms());
+    forms.replaceAll((type, content) -> type.startsWith("text/") ? filter.apply(content) : content);
+    return new MimeBundle(forms);
+  }
+
+  private synchronized void print(String name, String text) {
+    String held = undecided.remove(name);
+    String filtered = filter.apply(held == null ? text : held + text);
+    int decided = filtered.length() - filter.undecidedSuffix(filtered);
+    if (decided < filtered.length()) {
+      undecided.put(name, filtered.substring(decided));
+    }
+    if (decided > 0) {
+      batcher.write(name, filtered.substring(0, decided));
+    }
+  }
+
+  private synchronized void flush() {
+    batcher.flush();
+  }
+
+  private Optional<String> readLine() throws InterruptedException {
+    Frontend asked;
+    synchronized (this) {
+      finish();
+      asked = frontend;
+    }
+    return asked == null ? Optional.empty() : asked.readLine();
+  }
+}

@@ -1,0 +1,11 @@
+package dev.kiln.kernel.output;
+
+/** Changes text on its way out of the kernel, as hiding secrets does. */
+public interface OutputFilter {
+  String apply(String text);
+
+  /** How many characters at the end of a stream must wait, since what follows may change them. */
+  default int undecidedSuffix(String text) {
+    return 0;
+  }
+}

@@ -1,0 +1,39 @@
+package dev.kiln.kernel.protocol;
+
+import java.util.concurrent.CompletableFuture;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.kiln.kernel.runtime.Threads;
+import java.util.concurrent.TimeUnit;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/** Sends iopub messages in order, from one thread that no cell can interrupt. Thread-safe. */
+final class Publisher {
+  private static final Duration DRAIN_DEADLINE = Duration.ofSeconds(10);
+
+  private final Channel iopub;
+  private final ExecutorService sender =
+      Executors.newSingleThreadExecutor(task -> Threads.daemon("kiln-iopub", task));
+
+  Publisher(Channel iopub) {
+    this.iopub = iopub;
+  }
+
+  void publish(@Nullable Received parent, String type, Map<String, ?> content) {
+    sender.execute(() -> iopub.post(List.of(type.getBytes(UTF_8)), parent, type, content));
+  }
+
+  void status(@Nullable Received parent, String state) {
+    publish(parent, "status", Map.of("execution_state", state));
+  }
+
+  /** Waits until all that was published has been handed to the socket. */
+  void drain() {
+    CompletableFuture.runAsync(() -> {}, sender)
+        .completeOnTimeout(null, DRAIN_DEADLINE.toMillis(), TimeUnit.MILLISECONDS)
+        .join();
+  }
+}

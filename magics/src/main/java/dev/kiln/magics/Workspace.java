@@ -1,0 +1,131 @@
+package dev.kiln.magics;
+
+import dev.kiln.dbfs.MountTable;
+import dev.kiln.magics.dbutils.DbUtils;
+import dev.kiln.magics.dbutils.DbfsAccess;
+import dev.kiln.dbfs.DbfsFolder;
+import dev.kiln.magics.display.Display;
+import dev.kiln.magics.dbutils.FileInfo;
+import dev.kiln.magics.display.FileStoreImages;
+import dev.kiln.magics.dbutils.Fs;
+import dev.kiln.magics.fs.FsCommand;
+import dev.kiln.magics.fs.FsMagic;
+import dev.kiln.home.Home;
+import java.io.IOException;
+import dev.kiln.home.Installation;
+import dev.kiln.magics.errors.JavaAdvice;
+import dev.kiln.kernel.Kernel;
+import dev.kiln.spark.session.KernelLog;
+import java.util.List;
+import dev.kiln.magics.cells.LiteralCompleter;
+import dev.kiln.magics.display.MarkdownMagic;
+import dev.kiln.magics.maven.MavenMagic;
+import org.jspecify.annotations.Nullable;
+import dev.kiln.kernel.output.Output;
+import dev.kiln.kernel.output.OutputFilter;
+import java.nio.file.Path;
+import dev.kiln.magics.fs.PathCompleter;
+import dev.kiln.home.Redactor;
+import dev.kiln.home.SecretStore;
+import dev.kiln.magics.dbutils.Secrets;
+import dev.kiln.magics.shell.ShellMagic;
+import dev.kiln.magics.cells.SparkAccess;
+import dev.kiln.magics.errors.SparkAdvice;
+import dev.kiln.magics.cells.SparkCells;
+import dev.kiln.magics.sql.SqlCompleter;
+import dev.kiln.magics.sql.SqlMagic;
+import org.apache.spark.TaskContext;
+import dev.kiln.magics.dbutils.Widgets;
+/** Puts a notebook's kernel together: Spark, DBFS, the magics and the names that cells start with. */
+public final class Workspace {
+  private static final List<String> IMPORTS =
+      List.of(
+          "java.io.*", "java.math.*", "java.nio.file.*", "java.time.*", "java.util.*", "java.util.function.*", "java.util.stream.*",
+          "org.apache.spark.SparkConf", "org.apache.spark.api.java.*", "org.apache.spark.api.java.function.*",
+          "org.apache.spark.sql.*", "org.apache.spark.sql.types.*", "org.apache.spark.sql.expressions.Window",
+          "org.apache.spark.sql.expressions.WindowSpec", "org.apache.spark.sql.expressions.UserDefinedFunction", "scala.Tuple2",
+          // Spark has these two names as well.
+          "java.util.Optional", "java.util.function.Function",
+          FileInfo.class.getName(), "static org.apache.spark.sql.functions.*", "static " + Prelude.class.getName() + ".*");
+
+  private static @Nullable Workspace current;
+
+  private final Home home;
+  private final Kernel kernel;
+  private final SparkAccess spark;
+  private final Display display;
+
+  private Workspace(Home home, Path scratch) throws IOException {
+    this.home = home;
+    Output output = new Output(new Redaction());
+    kernel = new Kernel(output, scratch);
+    spark = new SparkAccess(home, scratch, kernel);
+
+    DbfsAccess dbfs = new DbfsAccess(home);
+    display = new Display(output, new FileStoreImages(dbfs, output::warn));
+    Widgets widgets = new Widgets();
+    Fs fs = new Fs(dbfs, output::println);
+    Prelude.dbutils = new DbUtils(fs, new Secrets(new SecretStore(home, System.getenv())), widgets);
+
+    PathCompleter paths = new PathCompleter(dbfs);
+    SqlCompleter sqlCompleter = new SqlCompleter(spark);
+    List.of(
+            new FsMagic(new FsCommand(fs, dbfs), display, paths),
+            new ShellMagic(home, scratch, output, paths),
+            new SqlMagic(spark, widgets, display, sqlCompleter),
+            new MarkdownMagic(display),
+            new MavenMagic(kernel, spark))
+        .forEach(kernel.magics()::add);
+    SparkCells.install(kernel, spark, scratch, new LiteralCompleter(kernel.java(), paths, sqlCompleter));
+    kernel.errors().add(new JavaAdvice(home));
+    kernel.errors().add(new SparkAdvice(home));
+    kernel.setUp(() -> IMPORTS.forEach(kernel.java()::addImport));
+  }
+
+  /**
+   * Makes this process's kernel. Spark and the compiler go on starting in the background.
+   *
+   * @param scratch an empty folder that lasts as long as the process
+   */
+  public static Kernel open(Home home, Path scratch) throws IOException {
+    Redactor.PROCESS.addSettings(System.getenv());
+    KernelLog.open(home);
+    new DbfsFolder(home).prepare(Installation.current());
+    // Reading the mounts hides their credentials before anything can print them.
+    new MountTable(home).read();
+    current = new Workspace(home, scratch);
+    return current.kernel;
+  }
+
+  /** The workspace, for the static methods that cells call. */
+  public static Workspace current() {
+    if (current == null || TaskContext.get() != null) {
+      throw new IllegalStateException("This works only on the driver, not inside a Spark task.");
+    }
+    return current;
+  }
+
+  public Home home() {
+    return home;
+  }
+
+  public SparkAccess spark() {
+    return spark;
+  }
+
+  Display display() {
+    return display;
+  }
+
+  private static final class Redaction implements OutputFilter {
+    @Override
+    public String apply(String text) {
+      return Redactor.PROCESS.redact(text);
+    }
+
+    @Override
+    public int undecidedSuffix(String text) {
+      return Redactor.PROCESS.undecidedSuffix(text);
+    }
+  }
+}

@@ -1,0 +1,93 @@
+package dev.kiln.magics.cells;
+
+import dev.kiln.spark.tasks.CellClassFiles;
+import dev.kiln.kernel.bytecode.CellClasses;
+import dev.kiln.kernel.eval.CellCodePlugin;
+import dev.kiln.kernel.cell.Code;
+import dev.kiln.kernel.cell.Completions;
+import dev.kiln.spark.tasks.FieldRewriter;
+import java.io.IOException;
+import com.sun.source.tree.IdentifierTree;
+import dev.kiln.spark.internal.Internals;
+import dev.kiln.kernel.Kernel;
+import com.sun.source.tree.LambdaExpressionTree;
+import java.util.List;
+import java.util.Map;
+import com.sun.source.tree.MethodInvocationTree;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.nio.file.Path;
+import dev.kiln.magics.Prelude;
+import java.util.Set;
+import dev.kiln.kernel.source.SourceEdits;
+import java.util.TreeMap;
+import com.sun.source.util.TreeScanner;
+import dev.kiln.spark.tasks.TypeRewriter;
+import dev.kiln.spark.rows.TypedLambda;
+import dev.kiln.kernel.source.Unit;
+/** Spark's part in Java cells. */
+public final class SparkCells implements CellCodePlugin {
+  private static final List<String> SPARK_PACKAGES = List.of("org/apache/spark/", "org/apache/iceberg/", "io/delta/");
+  private static final int MAX_UDF_ARGUMENTS = 5;
+
+  private final SparkAccess spark;
+  private final LiteralCompleter literals;
+
+  private SparkCells(SparkAccess spark, LiteralCompleter literals) {
+    this.spark = spark;
+    this.literals = literals;
+  }
+
+  public static void install(Kernel kernel, SparkAccess spark, Path scratch, LiteralCompleter literals) {
+    CellClasses classes = kernel.java().classes();
+    Habits.install(classes);
+    classes.adaptWith(batch -> batch.forEach(TypeRewriter::rewrite));
+    classes.adaptWith(new FieldRewriter(classes.loader(), Prelude.class)::rewrite);
+    classes.onLoad(batch -> CellClassFiles.write(scratch, batch));
+    kernel.java().add(new SparkCells(spark, literals));
+  }
+
+  /** Keeps the full types of a lambda that is passed to {@code udf}: see {@link TypedLambda}. */
+  @Override
+  public void edit(Unit unit, SourceEdits edits) {
+    new TreeScanner<@Nullable Void, @Nullable Void>() {
+      @Override
+      public @Nullable Void visitMethodInvocation(MethodInvocationTree call, @Nullable Void unused) {
+        if (call.getMethodSelect() instanceof IdentifierTree name
+            && Set.of("udf", "udaf").contains(name.getName().toString())
+            && call.getArguments().size() == 1
+            && call.getArguments().get(0) instanceof LambdaExpressionTree lambda
+            && lambda.getParameters().size() <= MAX_UDF_ARGUMENTS
+            && lambda.getParameters().stream().allMatch(parameter -> parameter.getType() != null)) {
+          edits.surround(unit, lambda, "new " + TypedLambda.class.getName() + ".Of" + lambda.getParameters().size() + "<>(", ") {}");
+        }
+        return super.visitMethodInvocation(call, null);
+      }
+    }.scan(unit.tree(), null);
+  }
+
+  /** Only code that can reach Spark waits for it. */
+  @Override
+  public void beforeRun(Set<String> reachable) throws IOException, InterruptedException {
+    if (reachable.stream().anyMatch(name -> SPARK_PACKAGES.stream().anyMatch(name::startsWith))) {
+      spark.session();
+    }
+  }
+
+  @Override
+  public Map<String, Object> heldValues() {
+    Map<String, Object> held = new TreeMap<>();
+    spark.runtime().running().map(Internals::registeredFunctions).orElse(Map.of()).forEach((name, code) -> held.put("The registered UDF " + name, code));
+    return held;
+  }
+
+  @Override
+  public boolean isShared(Object value) {
+    return Internals.isSessionWide(value);
+  }
+
+  @Override
+  public Optional<Completions> completeLiteral(Code before, Code literal) {
+    return Optional.of(literals.complete(before, literal));
+  }
+}

@@ -1,0 +1,34 @@
+package dev.kiln.magics.dbutils;
+
+/** Databricks' utilities, as {@code dbutils}. */
+public final class DbUtils {
+  /** Files in DBFS and elsewhere, and mounts. */
+  public final Fs fs;
+
+  /** Passwords and keys, which never show in output. */
+  public final Secrets secrets;
+
+  /** The notebook's parameters. */
+  public final Widgets widgets;
+
+  public DbUtils(Fs fs, Secrets secrets, Widgets widgets) {
+    this.fs = fs;
+    this.secrets = secrets;
+    this.widgets = widgets;
+  }
+
+  /** Lists the modules. */
+  public void help() {
+    System.out.println(Help.of("dbutils").summary());
+  }
+
+  /** Lists the methods of one module. */
+  public void help(String module) {
+    System.out.println(Help.of(module).summary());
+  }
+
+  @Override
+  public String toString() {
+    return "dbutils: fs, secrets, widgets. dbutils.help() tells more.";
+  }
+}

@@ -1,0 +1,33 @@
+package dev.kiln.magics.dbutils;
+
+import org.apache.hadoop.conf.Configuration;
+import dev.kiln.dbfs.FileOperations;
+import dev.kiln.spark.session.HadoopSettings;
+import dev.kiln.home.Home;
+import java.io.IOException;
+import dev.kiln.dbfs.Mounts;
+import org.jspecify.annotations.Nullable;
+/** A home's files and mounts, which need no Spark. Hadoop's settings are read at first use. */
+public final class DbfsAccess {
+  private final Home home;
+  private @Nullable Configuration conf;
+
+  public DbfsAccess(Home home) {
+    this.home = home;
+  }
+
+  public FileOperations files() throws IOException {
+    return new FileOperations(conf());
+  }
+
+  Mounts mounts() throws IOException {
+    return new Mounts(home, conf());
+  }
+
+  private synchronized Configuration conf() throws IOException {
+    if (conf == null) {
+      conf = HadoopSettings.forFiles(home);
+    }
+    return conf;
+  }
+}

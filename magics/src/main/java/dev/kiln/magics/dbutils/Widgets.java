@@ -1,0 +1,113 @@
+package dev.kiln.magics.dbutils;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+/** {@code dbutils.widgets}: a notebook's parameters, all of them text. Thread-safe. */
+public final class Widgets {
+  private static final int MAX_CHOICES = 1024;
+
+  /** The exception that Databricks notebooks know by this name. */
+  public static final class InputWidgetNotDefined extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    InputWidgetNotDefined(String name) {
+      super("No input widget named " + name + " is defined");
+    }
+  }
+
+  private final Map<String, Widget> byName = new LinkedHashMap<>();
+
+  /** Defines a parameter that takes any text. */
+  public void text(String name, String defaultValue) {
+    text(name, defaultValue, name);
+  }
+
+  /** Defines a parameter that takes any text, with a label. */
+  public void text(String name, String defaultValue, String label) {
+    define(new Widget(Widget.Kind.TEXT, name, defaultValue, List.of(), label));
+  }
+
+  /** Defines a parameter that takes one of the choices. */
+  public void dropdown(String name, String defaultValue, List<String> choices) {
+    dropdown(name, defaultValue, choices, name);
+  }
+
+  /** Defines a parameter that takes one of the choices, with a label. */
+  public void dropdown(String name, String defaultValue, List<String> choices, String label) {
+    define(new Widget(Widget.Kind.DROPDOWN, name, defaultValue, choices, label));
+  }
+
+  /** Defines a parameter that offers choices and takes any text. */
+  public void combobox(String name, String defaultValue, List<String> choices) {
+    combobox(name, defaultValue, choices, name);
+  }
+
+  /** Defines a parameter that offers choices and takes any text, with a label. */
+  public void combobox(String name, String defaultValue, List<String> choices, String label) {
+    define(new Widget(Widget.Kind.COMBOBOX, name, defaultValue, choices, label));
+  }
+
+  /** Defines a parameter that takes several of the choices, joined by commas. */
+  public void multiselect(String name, String defaultValue, List<String> choices) {
+    multiselect(name, defaultValue, choices, name);
+  }
+
+  /** Defines a parameter that takes several of the choices, with a label. */
+  public void multiselect(String name, String defaultValue, List<String> choices, String label) {
+    define(new Widget(Widget.Kind.MULTISELECT, name, defaultValue, choices, label));
+  }
+
+  /** Reads a parameter. */
+  public String get(String name) {
+    String value = getAll().get(name);
+    if (value == null) {
+      throw new InputWidgetNotDefined(name);
+    }
+    return value;
+  }
+
+  /** Reads a parameter, or gives the fallback if it isn't defined. */
+  public String getArgument(String name, String fallback) {
+    return getAll().getOrDefault(name, fallback);
+  }
+
+  /** Reads all parameters, in the order of their definition. */
+  public synchronized Map<String, String> getAll() {
+    Map<String, String> values = new LinkedHashMap<>();
+    byName.forEach((name, widget) -> values.put(name, widget.defaultValue()));
+    return values;
+  }
+
+  /** Removes a parameter. */
+  public synchronized void remove(String name) {
+    if (byName.remove(name) == null) {
+      throw new InputWidgetNotDefined(name);
+    }
+  }
+
+  /** Removes all parameters. */
+  public synchronized void removeAll() {
+    byName.clear();
+  }
+
+  /** Lists the methods. */
+  public void help() {
+    System.out.println(Help.of("widgets").summary());
+  }
+
+  /** Describes one method. */
+  public void help(String method) {
+    System.out.println(Help.of("widgets").details(method));
+  }
+
+  private synchronized void define(Widget widget) {
+    if (widget.choices().size() > MAX_CHOICES) {
+      throw new IllegalArgumentException("A widget can have 1,024 choices at most, and " + widget.name() + " has " + widget.choices().size());
+    }
+    if (!widget.accepts(widget.defaultValue())) {
+      throw new IllegalArgumentException("The default of " + widget.name() + ", '" + widget.defaultValue() + "', is not among its choices " + widget.choices());
+    }
+    byName.put(widget.name(), widget);
+  }
+}

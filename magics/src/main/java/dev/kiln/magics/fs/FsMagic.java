@@ -1,0 +1,56 @@
+package dev.kiln.magics.fs;
+
+import java.util.ArrayList;
+import dev.kiln.kernel.cell.Code;
+import dev.kiln.kernel.cell.Completions;
+import dev.kiln.magics.display.Display;
+import java.io.IOException;
+import java.util.List;
+import dev.kiln.kernel.Magic;
+import java.util.regex.Matcher;
+import dev.kiln.kernel.output.MimeBundle;
+import java.util.Optional;
+import java.util.regex.Pattern;
+/** {@code %fs}: one file command. */
+public record FsMagic(FsCommand command, Display display, PathCompleter paths) implements Magic {
+  private static final Pattern LAST_WORD = Pattern.compile("(?s)(?:[^\"']|\"[^\"]*+\"|'[^']*+')*+(?:[\"'](.*))?");
+
+  @Override
+  public String name() {
+    return "fs";
+  }
+
+  @Override
+  public String usage() {
+    return "%fs COMMAND ARGS  runs a file command on DBFS, such as ls, head, cp, mv or rm; %fs help lists them";
+  }
+
+  @Override
+  public Optional<MimeBundle> run(Code body) throws IOException {
+    List<MimeBundle> result = new ArrayList<>();
+    command.run(
+        Words.split(body.text()),
+        new FsCommand.Results() {
+          @Override
+          public <T extends Record> void table(List<T> rows, Class<T> type) {
+            display.showRecords(rows, type);
+          }
+
+          @Override
+          public void text(String text) {
+            result.add(MimeBundle.text(text));
+          }
+        });
+    return result.stream().findFirst();
+  }
+
+  @Override
+  public Completions complete(Code typed) {
+    String text = typed.text();
+    Matcher openQuote = LAST_WORD.matcher(text);
+    int start = openQuote.matches() && openQuote.group(1) != null ? openQuote.start(1) : PathCompleter.lastWordStart(text);
+    return text.substring(0, start).isBlank()
+        ? Completions.of(typed.from(start), FsCommand.PARAMETERS.keySet().stream())
+        : paths.complete(typed.from(start));
+  }
+}

@@ -1,0 +1,122 @@
+package dev.kiln.magics.shell;
+
+import java.util.ArrayList;
+import dev.kiln.kernel.cell.CellFailure;
+import dev.kiln.kernel.cell.Code;
+import dev.kiln.kernel.cell.Completions;
+import dev.kiln.dbfs.DbfsFolder;
+import java.nio.file.Files;
+import dev.kiln.home.Home;
+import java.io.IOException;
+import dev.kiln.home.Installation;
+import dev.kiln.kernel.cell.Interruption;
+import java.util.List;
+import dev.kiln.kernel.Magic;
+import java.util.Map;
+import java.util.regex.Matcher;
+import dev.kiln.kernel.output.MimeBundle;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.kiln.kernel.output.Output;
+import java.nio.file.Path;
+import dev.kiln.magics.fs.PathCompleter;
+import java.util.regex.Pattern;
+import java.io.UncheckedIOException;
+import static java.util.stream.Collectors.joining;
+/** {@code %sh} and {@code !}: a fresh bash in the notebook's folder. */
+public final class ShellMagic implements Magic {
+  private static final Pattern STOP_AT_FAILURE = Pattern.compile("[ \\t]*-e(?=\\s|$)");
+  private static final String DBFS = "/dbfs";
+
+  private final Home home;
+  private final Path scratch;
+  private final Output output;
+  private final PathCompleter paths;
+  private @Nullable Path plainRoot;
+
+  public ShellMagic(Home home, Path scratch, Output output, PathCompleter paths) {
+    this.home = home;
+    this.scratch = scratch;
+    this.output = output;
+    this.paths = paths;
+  }
+
+  @Override
+  public String name() {
+    return "sh";
+  }
+
+  @Override
+  public String usage() {
+    return "%sh [-e] SCRIPT, or !SCRIPT  runs bash, where /dbfs is DBFS; -e stops at the first failure";
+  }
+
+  @Override
+  public Optional<MimeBundle> run(Code body) throws IOException, InterruptedException {
+    Matcher option = STOP_AT_FAILURE.matcher(body.text());
+    boolean strict = option.lookingAt();
+    DbfsFolder folder = new DbfsFolder(home);
+    List<String> stores = folder.outOfReach();
+    String script = body.text().substring(strict ? option.end() : 0).replace("\r\n", "\n");
+    if (script.contains(DBFS)) {
+      script = DbfsRewriter.rewrite(script, plainRoot().toString(), stores);
+    }
+    // A file, since an argument is limited in size, and any user can read one in ps.
+    Path file = Files.writeString(Files.createTempFile(scratch, "cell", ".sh"), script + "\n");
+    List<String> problems = new ArrayList<>();
+    try {
+      // Run as a string under this name, bash's messages read "%sh: line 2: ...".
+      List<String> arguments = List.of(strict ? "-ec" : "-c", "eval \"$(shift $#; cat \"$KILN_CELL\")\"", "%sh");
+      int status = ShellProcess.run(arguments, environment -> prepare(environment, file), output.open("stdout"));
+      if (status != 0) {
+        problems.add("The script ended with exit status " + status + ".");
+        stores.stream().filter(body.text()::contains).forEach(point -> problems.add(point + " is an object store, which the shell can't reach. Use %fs cp."));
+      }
+    } finally {
+      problems.addAll(Interruption.shielded(() -> tidy(folder, file)));
+    }
+    if (!problems.isEmpty()) {
+      throw new CellFailure("ShellError", problems.stream().limit(5).collect(joining("\n")));
+    }
+    return Optional.empty();
+  }
+
+  @Override
+  public Completions complete(Code typed) {
+    Code word = typed.from(PathCompleter.lastWordStart(typed.text()));
+    return word.text().startsWith(DBFS + "/") ? paths.complete(word.from(DBFS.length())) : Completions.none(typed.end());
+  }
+
+  private static void prepare(Map<String, String> environment, Path script) {
+    environment.put("KILN_CELL", script.toString());
+    // The kernel's Spark home is of no use to a spark-submit that the script might call.
+    environment.remove("SPARK_HOME");
+  }
+
+  private static List<String> tidy(DbfsFolder folder, Path script) {
+    try {
+      Files.delete(script);
+      return folder.repair(Installation.current());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The DBFS folder under a name that needs no quoting, wherever in a script it stands. */
+  private Path plainRoot() throws IOException {
+    Path real = Path.of(DBFS);
+    if (Files.exists(real) && Files.isSameFile(real, home.dbfs())) {
+      return real;
+    }
+    if (home.dbfs().toString().matches("[\\w./-]+")) {
+      return home.dbfs();
+    }
+    if (plainRoot == null || !Files.exists(plainRoot)) {
+      Path folder = Files.createTempDirectory(Path.of("/tmp"), "kiln");
+      folder.toFile().deleteOnExit();
+      plainRoot = Files.createSymbolicLink(folder.resolve("dbfs"), home.dbfs());
+      plainRoot.toFile().deleteOnExit();
+    }
+    return plainRoot;
+  }
+}

@@ -1,0 +1,74 @@
+package dev.kiln.magics.shell;
+
+import java.util.ArrayList;
+import java.util.function.Consumer;
+import java.time.Duration;
+import java.io.IOException;
+import java.io.InputStream;
+import dev.kiln.kernel.cell.Interruption;
+import java.util.List;
+import org.slf4j.LoggerFactory;
+import java.util.Map;
+import java.util.Optional;
+import java.io.OutputStream;
+import dev.kiln.kernel.runtime.Threads;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/** One run of a cell's script under {@code supervise.sh}. */
+final class ShellProcess {
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(5);
+
+  /** More than a pipe holds, so all that the script wrote before it ended is within it. */
+  private static final int PIPE_BYTES = 1 << 20;
+
+  private ShellProcess() {}
+
+  /**
+   * Runs bash to its end and returns its status. Children left in the background go on writing to
+   * {@code output}, and end with the kernel.
+   */
+  static int run(List<String> bashArguments, Consumer<Map<String, String>> environment, OutputStream output) throws IOException, InterruptedException {
+    List<String> command = new ArrayList<>(List.of("bash", "-c", supervisor(), "kiln-sh"));
+    command.addAll(bashArguments);
+    ProcessBuilder builder = new ProcessBuilder(command);
+    environment.accept(builder.environment());
+    Process process = builder.start();
+    try {
+      while (process.getErrorStream().available() == 0 && process.isAlive()) {
+        Interruption.check();
+        if (copyAvailable(process.getInputStream(), output) == 0) {
+          Thread.sleep(POLL_INTERVAL.toMillis());
+        }
+      }
+    } catch (InterruptedException e) {
+      // Those that left the process group, as by setsid, are found by their parents.
+      process.descendants().filter(child -> !child.parent().equals(Optional.of(process.toHandle()))).toList().forEach(ProcessHandle::destroyForcibly);
+      process.getOutputStream().close();
+      throw e;
+    } finally {
+      copyAvailable(process.getInputStream(), output);
+    }
+    Threads.daemon("kiln-sh-background", () -> copyRest(process, output)).start();
+    String status = process.errorReader(UTF_8).readLine();
+    return status == null ? process.waitFor() : Integer.parseInt(status.strip());
+  }
+
+  private static int copyAvailable(InputStream in, OutputStream out) throws IOException {
+    byte[] bytes = in.readNBytes(Math.min(in.available(), PIPE_BYTES));
+    out.write(bytes);
+    return bytes.length;
+  }
+
+  private static void copyRest(Process process, OutputStream output) {
+    try (output) {
+      process.getInputStream().transferTo(output);
+    } catch (IOException e) {
+      LoggerFactory.getLogger(ShellProcess.class).warn("Lost a background command's output", e);
+    }
+  }
+
+  private static String supervisor() throws IOException {
+    try (InputStream script = ShellProcess.class.getResourceAsStream("supervise.sh")) {
+      return new String(script.readAllBytes(), UTF_8);
+    }
+  }
+}

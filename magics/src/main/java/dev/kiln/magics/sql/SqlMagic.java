@@ -1,0 +1,90 @@
+package dev.kiln.magics.sql;
+
+import org.apache.spark.sql.AnalysisException;
+import dev.kiln.kernel.cell.Code;
+import dev.kiln.kernel.cell.Completions;
+import org.apache.spark.sql.Dataset;
+import dev.kiln.magics.display.Display;
+import dev.kiln.kernel.cell.FailedAt;
+import java.util.HashMap;
+import java.io.IOException;
+import dev.kiln.kernel.cell.Interruption;
+import java.util.List;
+import dev.kiln.kernel.Magic;
+import java.util.Map;
+import dev.kiln.kernel.output.MimeBundle;
+import java.util.Optional;
+import dev.kiln.magics.Prelude;
+import org.apache.spark.sql.Row;
+import dev.kiln.magics.cells.SparkAccess;
+import org.apache.spark.sql.SparkSession;
+import dev.kiln.spark.internal.SqlText;
+import dev.kiln.magics.dbutils.Widgets;
+import scala.jdk.javaapi.OptionConverters;
+
+/** {@code %sql}: runs statements in turn, and stops at the first that fails. */
+public record SqlMagic(SparkAccess spark, Widgets widgets, Display display, SqlCompleter completer) implements Magic {
+  @Override
+  public String name() {
+    return "sql";
+  }
+
+  @Override
+  public String usage() {
+    return "%sql STATEMENTS  runs Spark SQL and shows each result; the last is _sqldf; :name is a widget";
+  }
+
+  @Override
+  public Optional<MimeBundle> run(Code body) throws IOException, InterruptedException {
+    SparkSession session = spark.session();
+    List<SqlStatement> statements = SqlStatement.split(body.text());
+    boolean endedInTable = statements.isEmpty();
+    for (SqlStatement statement : statements) {
+      Interruption.check();
+      try {
+        endedInTable = run(session, statement);
+      } catch (Exception e) {
+        throw new FailedAt(body.at(positionOf(e, statement)), e);
+      }
+    }
+    return endedInTable ? Optional.empty() : Optional.of(MimeBundle.text("OK"));
+  }
+
+  @Override
+  public Completions complete(Code typed) {
+    return completer.complete(typed);
+  }
+
+  /** Whether the statement had a table to show. */
+  private boolean run(SparkSession session, SqlStatement statement) {
+    if (WidgetStatements.run(statement, widgets, choices -> query(session, choices))) {
+      return false;
+    }
+    Dataset<Row> result = query(session, statement);
+    if (result.schema().isEmpty()) {
+      return false;
+    }
+    Prelude._sqldf = result;
+    display.show(result, Display.DEFAULT_ROWS);
+    return true;
+  }
+
+  private Dataset<Row> query(SparkSession session, SqlStatement statement) {
+    Map<String, String> values = widgets.getAll();
+    String sql = new Substitution(values, key -> OptionConverters.toJava(session.conf().getOption(key))).apply(statement);
+    Map<String, Object> bound = new HashMap<>(values);
+    bound.keySet().removeIf(name -> !sql.contains(":" + name) && !sql.contains(":" + SqlText.quoteName(name)));
+    return session.sql(sql, bound);
+  }
+
+  /** The start of the line that Spark blames, or else of the statement. */
+  private static int positionOf(Exception failure, SqlStatement statement) {
+    int line = failure instanceof AnalysisException analysis && analysis.line().isDefined() ? (Integer) analysis.line().get() : 1;
+    int position = statement.start();
+    for (int i = 1; i < line; i++) {
+      int next = statement.cell().indexOf('\n', position) + 1;
+      position = next == 0 || next >= statement.end() ? position : next;
+    }
+    return position;
+  }
+}

@@ -1,0 +1,79 @@
+package dev.kiln.spark.catalog;
+
+import org.apache.hadoop.conf.Configuration;
+import dev.kiln.home.FileLocks;
+import java.util.HashMap;
+import dev.kiln.home.Home;
+import java.io.IOException;
+import dev.kiln.spark.internal.KilnExtensions;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import dev.kiln.spark.internal.SerialWrites;
+import java.net.URL;
+/** The settings that give a session its tables: the metastore, Delta and Iceberg. */
+public final class Catalogs {
+  private static final String URL = "javax.jdo.option.ConnectionURL";
+  private static final String DRIVER = "javax.jdo.option.ConnectionDriverName";
+
+  private Catalogs() {}
+
+  public static List<String> extensions() {
+    return List.of(
+        "io.delta.sql.DeltaSparkSessionExtension",
+        "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+        KilnExtensions.class.getName());
+  }
+
+  public static Map<String, String> formatSettings() {
+    Map<String, String> settings = new HashMap<>();
+    settings.put("spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog");
+    // A failed overwrite destroys a Parquet table, and leaves a Delta table whole.
+    settings.put("spark.sql.sources.default", "delta");
+    // Otherwise Delta's parser loses :name parameters.
+    settings.put("spark.sql.legacy.parameterSubstitution.constantsOnly", "true");
+    for (String scheme : List.of("dbfs", "file", "s3a")) {
+      settings.put("spark.delta.logStore." + scheme + ".impl", SharedLogStore.class.getName());
+    }
+    settings.put("spark.sql.sources.commitProtocolClass", SerialWrites.class.getName());
+    // These caches would hide what other kernels write.
+    settings.put("spark.sql.filesourceTableRelationCacheSize", "0");
+    settings.put("spark.sql.hive.filesourcePartitionFileCacheSize", "0");
+    settings.put("spark.sql.catalog.iceberg", HomeIcebergCatalog.class.getName());
+    return settings;
+  }
+
+  /**
+   * The settings for the metastore: the home's own, unless the user names another.
+   *
+   * @param user the user's Hadoop and Hive settings
+   */
+  public static Map<String, String> metastoreSettings(Home home, Configuration user, Path scratch) throws IOException {
+    Map<String, String> hive = new HashMap<>();
+    // Hive would put these in DBFS and in the shared /tmp.
+    hive.put("hive.exec.scratchdir", "file:" + scratch.resolve("hive"));
+    hive.put("hive.exec.local.scratchdir", scratch.resolve("hive-local").toString());
+    hive.put("hive.downloaded.resources.dir", scratch.resolve("hive-resources").toString());
+    hive.put("hive.metastore.schema.verification", "false");
+    boolean remote = !user.getTrimmed("hive.metastore.uris", "").isEmpty();
+    String url = user.getTrimmed(URL, "");
+    if (!remote && url.isEmpty()) {
+      hive.put(URL, MetastoreDriver.URL);
+      hive.put(DRIVER, MetastoreDriver.class.getName());
+      // A pool would hand out dead connections after the service's restart.
+      hive.put("datanucleus.connectionPoolingType", "HikariCP");
+      hive.put("hive.hmshandler.retry.interval", "500ms");
+    } else if (!remote && url.startsWith("jdbc:postgresql:")) {
+      String driver = user.get(DRIVER, "org.postgresql.Driver");
+      hive.put(DRIVER, driver);
+      FileLocks.run(
+          home.run().resolve("schema.lock"),
+          () -> MetastoreSchema.ensure(url, driver, user.get("javax.jdo.option.ConnectionUserName", ""), user.get("javax.jdo.option.ConnectionPassword", "")));
+    }
+
+    Map<String, String> settings = new HashMap<>(Map.of("spark.sql.catalogImplementation", "hive"));
+    hive.forEach((key, value) -> settings.put("spark.hadoop." + key, user.get(key, value)));
+    settings.put("spark.sql.warehouse.dir", user.get("hive.metastore.warehouse.dir", "dbfs:/user/hive/warehouse"));
+    return settings;
+  }
+}

@@ -1,0 +1,76 @@
+package dev.kiln.spark.internal;
+
+import scala.reflect.ClassTag;
+import org.apache.spark.MapOutputStatistics;
+import org.apache.spark.rdd.RDD;
+import scala.collection.immutable.Seq;
+import org.apache.spark.ShuffleDependency;
+import org.apache.spark.SimpleFutureAction;
+import org.apache.spark.SparkConf;
+import org.apache.spark.SparkContext;
+import java.util.function.Supplier;
+import org.apache.spark.TaskContext;
+import org.apache.spark.partial.ApproximateEvaluator;
+import org.apache.spark.partial.PartialResult;
+import scala.Function0;
+import scala.Function1;
+import scala.Function2;
+import scala.collection.Iterator;
+import scala.runtime.BoxedUnit;
+
+/**
+ * A context that calls a hook on the submitting thread as each job starts. Listeners hear of a job
+ * only later, on another thread, when the notebook's variables may have moved on.
+ */
+public final class NotebookContext extends SparkContext {
+  /** Surrounds the submission of a job. */
+  public interface JobHook {
+    <T> T around(SparkContext context, Supplier<T> submit);
+  }
+
+  private final JobHook hook;
+
+  public NotebookContext(SparkConf conf, JobHook hook) {
+    super(conf);
+    this.hook = hook;
+  }
+
+  @Override
+  public <T, U> void runJob(
+      RDD<T> rdd, Function2<TaskContext, Iterator<T>, U> task, Seq<Object> partitions, Function2<Object, U, BoxedUnit> handler, ClassTag<U> tag) {
+    start(
+        rdd,
+        () -> {
+          super.runJob(rdd, task, partitions, handler, tag);
+          return BoxedUnit.UNIT;
+        });
+  }
+
+  @Override
+  public <T, U, R> SimpleFutureAction<R> submitJob(
+      RDD<T> rdd, Function1<Iterator<T>, U> task, Seq<Object> partitions, Function2<Object, U, BoxedUnit> handler, Function0<R> result) {
+    return start(rdd, () -> super.submitJob(rdd, task, partitions, handler, result));
+  }
+
+  @Override
+  public <T, U, R> PartialResult<R> runApproximateJob(
+      RDD<T> rdd, Function2<TaskContext, Iterator<T>, U> task, ApproximateEvaluator<U, R> evaluator, long timeout) {
+    return start(rdd, () -> super.runApproximateJob(rdd, task, evaluator, timeout));
+  }
+
+  @Override
+  public <K, V, C> SimpleFutureAction<MapOutputStatistics> submitMapStage(ShuffleDependency<K, V, C> shuffle) {
+    return start(shuffle.rdd(), () -> super.submitMapStage(shuffle));
+  }
+
+  private <T> T start(RDD<?> rdd, Supplier<T> submit) {
+    return hook.around(
+        this,
+        () -> {
+          if (!isLocal()) {
+            StablePartitioner.installIn(rdd);
+          }
+          return submit.get();
+        });
+  }
+}

@@ -1,0 +1,22 @@
+package dev.kiln.spark.internal;
+
+import scala.reflect.ClassTag;
+import scala.jdk.javaapi.CollectionConverters;
+import java.util.List;
+import scala.collection.immutable.Seq;
+/** Scala's collections, from Java. */
+final class Scala {
+  private Scala() {}
+
+  static <T> Seq<T> seq(List<T> items) {
+    return CollectionConverters.asScala(items).toList();
+  }
+
+  static <T> List<T> list(scala.collection.Seq<T> items) {
+    return CollectionConverters.asJava(items);
+  }
+
+  static <T> ClassTag<T> tag(Class<?> type) {
+    return ClassTag.apply(type);
+  }
+}

@@ -1,0 +1,42 @@
+package dev.kiln.spark.internal;
+
+import java.util.ArrayDeque;
+import org.apache.spark.Dependency;
+import java.util.Deque;
+import org.apache.spark.HashPartitioner;
+import java.util.HashSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.apache.spark.rdd.RDD;
+import java.util.Set;
+import org.apache.spark.ShuffleDependency;
+import dev.kiln.spark.tasks.StableHash;
+/** Spark's hash partitioning, but right for keys that are or hold enums. */
+final class StablePartitioner extends HashPartitioner {
+  private static final long serialVersionUID = 1L;
+
+  private StablePartitioner(int partitions) {
+    super(partitions);
+  }
+
+  @Override
+  public int getPartition(@Nullable Object key) {
+    return Math.floorMod(StableHash.of(key), numPartitions());
+  }
+
+  /** Takes the place of the hash partitioner in every shuffle that leads to an RDD. */
+  static void installIn(RDD<?> last) {
+    Set<Integer> seen = new HashSet<>();
+    Deque<RDD<?>> open = new ArrayDeque<>(List.of(last));
+    while (!open.isEmpty()) {
+      for (Dependency<?> dependency : Scala.list(open.remove().dependencies())) {
+        if (dependency instanceof ShuffleDependency<?, ?, ?> shuffle && shuffle.partitioner().getClass().equals(HashPartitioner.class)) {
+          PrivateFields.set(ShuffleDependency.class, shuffle, "partitioner", new StablePartitioner(shuffle.partitioner().numPartitions()));
+        }
+        if (seen.add(dependency.rdd().id())) {
+          open.add(dependency.rdd());
+        }
+      }
+    }
+  }
+}

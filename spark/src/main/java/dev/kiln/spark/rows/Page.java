@@ -1,0 +1,98 @@
+package dev.kiln.spark.rows;
+
+import java.util.ArrayList;
+import java.util.stream.IntStream;
+import java.util.Iterator;
+import org.apache.spark.api.java.JavaRDD;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.io.Serializable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import com.google.common.collect.Iterators;
+
+/**
+ * The start of a table, as text, within limits of rows and bytes.
+ *
+ * @param truncated whether anything was left out
+ */
+public record Page(List<TextRow> rows, boolean truncated) implements Serializable {
+  /** No round of tasks can send the driver more than this many times the byte limit. */
+  private static final int MAX_PARTITIONS_AT_ONCE = 64;
+
+  public record Limits(int rows, int bytes) implements Serializable {}
+
+  /**
+   * One row's values, and the names of their columns.
+   *
+   * @param clipped whether values were cut, as the row alone is over the byte limit
+   */
+  public record TextRow(List<String> columns, List<@Nullable String> values, boolean clipped) implements Serializable {
+    public TextRow(List<String> columns, List<@Nullable String> values) {
+      this(columns, values, false);
+    }
+
+    long bytes() {
+      return values.stream().mapToLong(value -> value == null ? 0 : value.getBytes(UTF_8).length).sum();
+    }
+
+    /** Cuts the values that are longer than their share. */
+    TextRow clippedTo(int bytes) {
+      int share = Math.max(1, bytes / values.size() / 4);
+      List<@Nullable String> cut = new ArrayList<>();
+      for (String value : values) {
+        boolean fits = value == null || value.codePointCount(0, value.length()) <= share;
+        cut.add(fits ? value : requireNonNull(value).substring(0, value.offsetByCodePoints(0, share)) + "…");
+      }
+      return new TextRow(columns, cut, true);
+    }
+  }
+
+  public interface Formatter<T> extends Serializable {
+    TextRow format(T item);
+  }
+
+  /** Takes from an iterator only as much as the limits allow, and one item more. */
+  public static <T> Page of(Iterator<T> items, Formatter<T> formatter, Limits limits) {
+    List<TextRow> rows = new ArrayList<>();
+    long bytes = 0;
+    while (rows.size() < limits.rows() && items.hasNext()) {
+      TextRow row = formatter.format(items.next());
+      bytes += row.bytes();
+      if (bytes > limits.bytes()) {
+        return new Page(rows.isEmpty() ? List.of(row.clippedTo(limits.bytes())) : rows, true);
+      }
+      rows.add(row);
+    }
+    return new Page(rows, items.hasNext());
+  }
+
+  /**
+   * Reads partitions in order, a few more in each round. Each task formats and limits its own rows,
+   * so a huge value never travels.
+   *
+   * @param count how many of the RDD's items belong to the table at all
+   */
+  public static <T> Page of(JavaRDD<T> items, Formatter<T> formatter, Limits limits, int count) {
+    JavaRDD<Page> pages = items.mapPartitions(part -> List.of(of(Iterators.limit(part, count), formatter, limits)).iterator());
+    List<TextRow> rows = new ArrayList<>();
+    long bytes = 0;
+    int partitions = items.getNumPartitions();
+    for (int from = 0, batch = 1; from < partitions; from += batch, batch = Math.min(batch * 4, MAX_PARTITIONS_AT_ONCE)) {
+      for (List<Page> result : pages.collectPartitions(IntStream.range(from, Math.min(from + batch, partitions)).toArray())) {
+        Page part = result.get(0);
+        for (TextRow row : part.rows().subList(0, Math.min(part.rows().size(), count - rows.size()))) {
+          bytes += row.bytes();
+          if (rows.size() == limits.rows() || (!rows.isEmpty() && (row.clipped() || bytes > limits.bytes()))) {
+            return new Page(rows, true);
+          }
+          rows.add(row);
+        }
+        if (part.truncated() || rows.size() == count) {
+          return new Page(rows, rows.size() < count || rows.stream().anyMatch(TextRow::clipped));
+        }
+      }
+    }
+    return new Page(rows, false);
+  }
+}

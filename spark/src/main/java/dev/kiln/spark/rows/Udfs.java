@@ -1,0 +1,127 @@
+package dev.kiln.spark.rows;
+
+import org.apache.spark.sql.functions;
+import java.util.ArrayList;
+import java.util.concurrent.Callable;
+import org.apache.spark.sql.Encoder;
+import org.apache.spark.sql.Encoders;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.lang.reflect.ParameterizedType;
+import dev.kiln.spark.internal.ScalaUdfs;
+import java.io.Serializable;
+import dev.kiln.spark.internal.TypeEncoders;
+import org.apache.spark.sql.expressions.UserDefinedFunction;
+import java.lang.reflect.Type;
+import org.apache.spark.sql.expressions.Aggregator;
+import scala.Function0;
+import scala.Function1;
+import scala.Function2;
+import scala.Function3;
+import scala.Function4;
+import scala.Function5;
+
+/** Turns typed lambdas into Spark's functions and aggregates. */
+public final class Udfs {
+  private Udfs() {}
+
+  public static UserDefinedFunction scalar(TypedLambda typed) {
+    List<Encoder<?>> encoders = typed.types().stream().<Encoder<?>>map(TypeEncoders::of).toList();
+    int arity = encoders.size() - 1;
+    return ScalaUdfs.of(asScala(typed.lambda()), encoders.subList(0, arity), encoders.get(arity));
+  }
+
+  /** An aggregate from a function of a group's values. */
+  @SuppressWarnings("unchecked")
+  public static UserDefinedFunction aggregate(TypedLambda typed) {
+    List<Type> types = typed.types();
+    if (types.size() != 2 || !(types.get(0) instanceof ParameterizedType list) || !list.getRawType().equals(List.class)) {
+      throw new IllegalArgumentException("udaf needs a typed lambda of one List, written inside the call: udaf((List<Double> values) -> ...)");
+    }
+    var function = (Fn.Of1<List<Object>, Object>) typed.lambda();
+    return functions.udaf(new OverValues(function, TypeEncoders.of(types.get(1))), TypeEncoders.<Object>of(list.getActualTypeArguments()[0]));
+  }
+
+  @SuppressWarnings("unchecked")
+  private static Object asScala(Serializable lambda) {
+    if (lambda instanceof Fn.Of0<?> f) {
+      return (Function0<Object> & Serializable) () -> call(f::call);
+    }
+    if (lambda instanceof Fn.Of1<?, ?>) {
+      var f = (Fn.Of1<Object, ?>) lambda;
+      return (Function1<Object, Object> & Serializable) a -> call(() -> f.call(a));
+    }
+    if (lambda instanceof Fn.Of2<?, ?, ?>) {
+      var f = (Fn.Of2<Object, Object, ?>) lambda;
+      return (Function2<Object, Object, Object> & Serializable) (a, b) -> call(() -> f.call(a, b));
+    }
+    if (lambda instanceof Fn.Of3<?, ?, ?, ?>) {
+      var f = (Fn.Of3<Object, Object, Object, ?>) lambda;
+      return (Function3<Object, Object, Object, Object> & Serializable) (a, b, c) -> call(() -> f.call(a, b, c));
+    }
+    if (lambda instanceof Fn.Of4<?, ?, ?, ?, ?>) {
+      var f = (Fn.Of4<Object, Object, Object, Object, ?>) lambda;
+      return (Function4<Object, Object, Object, Object, Object> & Serializable) (a, b, c, d) -> call(() -> f.call(a, b, c, d));
+    }
+    var f = (Fn.Of5<Object, Object, Object, Object, Object, ?>) lambda;
+    return (Function5<Object, Object, Object, Object, Object, Object> & Serializable) (a, b, c, d, e) -> call(() -> f.call(a, b, c, d, e));
+  }
+
+  /** Scala's functions declare no exceptions, and let any through. */
+  private static Object call(Callable<?> body) {
+    try {
+      return body.call();
+    } catch (Exception e) {
+      throw org.apache.commons.lang3.exception.ExceptionUtils.asRuntimeException(e);
+    }
+  }
+
+  /** Gathers a group's values, less nulls as SQL's aggregates do, and applies the function. */
+  private static final class OverValues extends Aggregator<Object, ArrayList<Object>, Object> {
+    private static final long serialVersionUID = 1L;
+
+    private final Fn.Of1<List<Object>, Object> function;
+    private final Encoder<Object> result;
+
+    OverValues(Fn.Of1<List<Object>, Object> function, Encoder<Object> result) {
+      this.function = function;
+      this.result = result;
+    }
+
+    @Override
+    public ArrayList<Object> zero() {
+      return new ArrayList<>();
+    }
+
+    @Override
+    public ArrayList<Object> reduce(ArrayList<Object> values, @Nullable Object value) {
+      if (value != null) {
+        values.add(value);
+      }
+      return values;
+    }
+
+    @Override
+    public ArrayList<Object> merge(ArrayList<Object> values, ArrayList<Object> more) {
+      values.addAll(more);
+      return values;
+    }
+
+    @Override
+    public @Nullable Object finish(ArrayList<Object> values) {
+      // A copy, since a window function goes on using the buffer.
+      return values.isEmpty() ? null : call(() -> function.call(new ArrayList<>(values)));
+    }
+
+    @Override
+    @SuppressWarnings("unchecked")
+    public Encoder<ArrayList<Object>> bufferEncoder() {
+      return Encoders.javaSerialization((Class<ArrayList<Object>>) (Class<?>) ArrayList.class);
+    }
+
+    @Override
+    public Encoder<Object> outputEncoder() {
+      return result;
+    }
+  }
+}

@@ -1,0 +1,88 @@
+package dev.kiln.spark.session;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Map;
+import dev.kiln.spark.internal.NotebookContext;
+import dev.kiln.spark.tasks.Snapshots;
+import org.apache.spark.SparkContext;
+import java.util.function.Supplier;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerJobEnd;
+import org.apache.spark.scheduler.SparkListenerJobStart;
+
+/** Ties each Spark job to the running cell, and to the notebook's variables as they are then. */
+public final class Jobs extends SparkListener implements NotebookContext.JobHook {
+  private static final String STREAMING_QUERY = "sql.streaming.queryId";
+  private static final String NO_JOBS = "kiln.noJobs";
+
+  private final Map<Integer, String> snapshotsByJob = new ConcurrentHashMap<>();
+  private final AtomicLong cells = new AtomicLong();
+
+  /** Jobs from now on belong to a new cell. */
+  public void nextCell() {
+    cells.incrementAndGet();
+  }
+
+  /** Cancels the running cell's jobs. Streaming queries go on. */
+  public void cancelCell(SparkContext context) {
+    context.cancelJobsWithTag(cellTag(), "because the cell was interrupted");
+  }
+
+  /** Runs work that must be quick, such as completion: it fails where it would start a job. */
+  public static <T> T forbidden(SparkContext context, Supplier<T> work) {
+    // A local property, since Spark hands those on to the threads that run a query's stages.
+    context.setLocalProperty(NO_JOBS, "true");
+    try {
+      return work.get();
+    } finally {
+      context.setLocalProperty(NO_JOBS, null);
+    }
+  }
+
+  @Override
+  public <T> T around(SparkContext context, Supplier<T> submit) {
+    if (context.getLocalProperty(NO_JOBS) != null) {
+      throw new IllegalStateException("No job may start now");
+    }
+    String tag = cellTag();
+    String snapshot = Snapshots.DRIVER.take();
+    context.setLocalProperty(Snapshots.PROPERTY, snapshot);
+    if (context.getLocalProperty(STREAMING_QUERY) == null) {
+      context.addJobTag(tag);
+      context.setInterruptOnCancel(true);
+    }
+    boolean submitted = false;
+    try {
+      T result = submit.get();
+      submitted = true;
+      return result;
+    } finally {
+      context.removeJobTag(tag);
+      context.setLocalProperty(Snapshots.PROPERTY, null);
+      if (!submitted) {
+        Snapshots.DRIVER.release(snapshot);
+      }
+    }
+  }
+
+  @Override
+  public void onJobStart(SparkListenerJobStart job) {
+    String snapshot = job.properties().getProperty(Snapshots.PROPERTY);
+    if (snapshot != null) {
+      snapshotsByJob.put(job.jobId(), snapshot);
+    }
+  }
+
+  @Override
+  public void onJobEnd(SparkListenerJobEnd job) {
+    String snapshot = snapshotsByJob.remove(job.jobId());
+    if (snapshot != null) {
+      Snapshots.DRIVER.release(snapshot);
+    }
+  }
+
+  private String cellTag() {
+    return "kiln-cell-" + cells.get();
+  }
+}

@@ -1,0 +1,80 @@
+package dev.kiln.spark.session;
+
+import java.time.format.DateTimeFormatter;
+import java.nio.file.DirectoryStream;
+import java.time.Duration;
+import java.nio.file.Files;
+import dev.kiln.home.Home;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.nio.file.Path;
+import dev.kiln.home.Redactor;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.time.ZoneId;
+import org.apache.logging.log4j.Level;
+import org.apache.logging.log4j.core.LogEvent;
+import org.apache.logging.log4j.core.LoggerContext;
+import org.apache.logging.log4j.core.appender.RollingFileAppender;
+import org.apache.logging.log4j.core.appender.rolling.DefaultRolloverStrategy;
+import org.apache.logging.log4j.core.appender.rolling.SizeBasedTriggeringPolicy;
+import org.apache.logging.log4j.core.config.Configurator;
+import org.apache.logging.log4j.core.config.NullConfiguration;
+import org.apache.logging.log4j.core.layout.AbstractStringLayout;
+import org.apache.logging.log4j.core.layout.PatternLayout;
+import org.slf4j.bridge.SLF4JBridgeHandler;
+
+/** Sends all libraries' logging to a file, with secrets hidden, and none to the notebook. */
+public final class KernelLog {
+  private static final Duration KEPT_FOR = Duration.ofDays(14);
+
+  private KernelLog() {}
+
+  /** Starts this process's log in the home, and removes the logs that are old. */
+  public static void open(Home home) throws IOException {
+    long oldest = Instant.now().minus(KEPT_FOR).toEpochMilli();
+    try (DirectoryStream<Path> logs = Files.newDirectoryStream(home.logs(), "kernel-*")) {
+      for (Path log : logs) {
+        if (log.toFile().lastModified() < oldest) {
+          Files.deleteIfExists(log);
+        }
+      }
+    }
+    String now = DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss").format(LocalDateTime.now(ZoneId.systemDefault()));
+    sendTo(home.logs().resolve("kernel-" + now + "-" + ProcessHandle.current().pid() + ".log"));
+  }
+
+  public static void sendTo(Path file) {
+    Configurator.reconfigure(new NullConfiguration());
+    var configuration = LoggerContext.getContext(false).getConfiguration();
+    RollingFileAppender appender =
+        RollingFileAppender.newBuilder()
+            .setName("file")
+            .setConfiguration(configuration)
+            .setLayout(new RedactingLayout())
+            .withFileName(file.toString())
+            .withFilePattern(file + ".%i")
+            .withPolicy(SizeBasedTriggeringPolicy.createPolicy("20 MB"))
+            .withStrategy(DefaultRolloverStrategy.newBuilder().withMax("1").withConfig(configuration).build())
+            .build();
+    appender.start();
+    configuration.getRootLogger().addAppender(appender, null, null);
+    Configurator.setRootLevel(Level.WARN);
+    Configurator.setLevel("org.apache.spark.SparkContext", Level.INFO);
+    SLF4JBridgeHandler.removeHandlersForRootLogger();
+    SLF4JBridgeHandler.install();
+  }
+
+  private static final class RedactingLayout extends AbstractStringLayout {
+    private final PatternLayout plain = PatternLayout.newBuilder().withPattern("%d{ISO8601} %p [%t] %c{1}: %m%n%ex").build();
+
+    RedactingLayout() {
+      super(UTF_8);
+    }
+
+    @Override
+    public String toSerializable(LogEvent event) {
+      return Redactor.PROCESS.redact(plain.toSerializable(event));
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package dev.kiln.spark.session;
+
+import dev.kiln.spark.internal.CatalogSettings;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import dev.kiln.home.Home;
+import java.io.IOException;
+import java.util.List;
+import dev.kiln.spark.internal.NotebookContext;
+import dev.kiln.spark.tasks.NotebookPlugin;
+import scala.Option;
+import java.util.Optional;
+import java.nio.file.Path;
+import org.apache.spark.SparkContext;
+import org.apache.spark.sql.SparkSession;
+import java.util.stream.Stream;
+import java.net.URI;
+/**
+ * The kernel's one Spark session. It starts in the background, and again when it is asked for after
+ * it has stopped or failed to start. Thread-safe.
+ */
+public final class SparkRuntime {
+  private final Home home;
+  private final Path scratch;
+  private final ClassLoader cellLoader;
+  private final List<String> plugins;
+  private final Jobs jobs;
+  private final List<Path> addedJars = new CopyOnWriteArrayList<>();
+  private volatile FutureTask<SparkSession> session;
+  private boolean failureWasTold;
+
+  /**
+   * Begins to start Spark.
+   *
+   * @param plugins class names for {@code spark.plugins}, beside Kiln's own
+   */
+  public SparkRuntime(Home home, Path scratch, ClassLoader cellLoader, List<String> plugins, Jobs jobs) {
+    this.home = home;
+    this.scratch = scratch;
+    this.cellLoader = cellLoader;
+    this.plugins = Stream.concat(Stream.of(NotebookPlugin.class.getName()), plugins.stream()).toList();
+    this.jobs = jobs;
+    this.session = begin();
+  }
+
+  /** The running session, after waiting for it. */
+  public SparkSession await() throws InterruptedException, IOException {
+    FutureTask<SparkSession> awaited;
+    synchronized (this) {
+      if (session.isDone() && (failureWasTold || started().filter(SparkRuntime::isStopped).isPresent())) {
+        failureWasTold = false;
+        session = begin();
+      }
+      awaited = session;
+    }
+    try {
+      SparkSession ready = awaited.get();
+      if (SparkSession.getActiveSession().forall(SparkRuntime::isStopped)) {
+        SparkSession.setActiveSession(ready);
+      }
+      return ready;
+    } catch (ExecutionException e) {
+      synchronized (this) {
+        failureWasTold = true;
+      }
+      throw new IOException("Spark could not start. Its settings are in " + home.sparkDefaultsFile(), e.getCause());
+    }
+  }
+
+  /** The session if it is running now. */
+  public Optional<SparkSession> running() {
+    return started().filter(ready -> !isStopped(ready));
+  }
+
+  public void addJar(Path jar) throws InterruptedException, IOException {
+    SparkContext context = await().sparkContext();
+    addedJars.add(jar);
+    if (!context.isLocal()) {
+      context.addJar(jar.toUri().toString());
+    }
+  }
+
+  /** The address of Spark's UI, with its token. */
+  public static Optional<String> uiLink(SparkSession session) {
+    Option<String> address = session.sparkContext().uiWebUrl();
+    return address.isEmpty()
+        ? Optional.empty()
+        : Optional.of(UiGuard.linkTo("http://127.0.0.1:" + URI.create(address.get()).getPort()));
+  }
+
+  private Optional<SparkSession> started() {
+    FutureTask<SparkSession> current = session;
+    try {
+      return current.isDone() ? Optional.of(current.get()) : Optional.empty();
+    } catch (ExecutionException | InterruptedException e) {
+      return Optional.empty();
+    }
+  }
+
+  private static boolean isStopped(SparkSession session) {
+    return session.sparkContext().isStopped();
+  }
+
+  private FutureTask<SparkSession> begin() {
+    FutureTask<SparkSession> task = new FutureTask<>(this::start);
+    // Spark's threads descend from this one, and must not belong to whichever cell asked.
+    Thread thread = new Thread(null, task, "kiln-spark-start", 0, false);
+    thread.setDaemon(true);
+    thread.setContextClassLoader(cellLoader);
+    thread.start();
+    return task;
+  }
+
+  private SparkSession start() throws IOException {
+    SparkContext context = new NotebookContext(SparkSettings.read(home, scratch, plugins), jobs);
+    try {
+      context.addSparkListener(jobs);
+      if (!context.isLocal()) {
+        addedJars.forEach(jar -> context.addJar(jar.toUri().toString()));
+      }
+      SparkSession started = SparkSession.builder().getOrCreate();
+      // This builds the session's state now, while no cell waits for it.
+      CatalogSettings.refresh(started);
+      return started;
+    } catch (RuntimeException e) {
+      context.stop();
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,146 @@
+package dev.kiln.spark.session;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import dev.kiln.spark.catalog.Catalogs;
+import dev.kiln.spark.tasks.CellClassFiles;
+import org.apache.hadoop.conf.Configuration;
+import dev.kiln.dbfs.DbfsFileSystem;
+import dev.kiln.dbfs.DbfsFolder;
+import java.time.Duration;
+import dev.kiln.home.Home;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import dev.kiln.home.Installation;
+import java.util.List;
+import java.util.Map;
+import java.nio.file.Path;
+import dev.kiln.home.Redactor;
+import java.net.Socket;
+import org.apache.spark.SparkConf;
+import java.util.stream.Stream;
+import java.net.URI;
+import java.util.UUID;
+import java.time.ZoneId;
+import static java.util.stream.Collectors.joining;
+/** The settings that Spark starts with: Kiln's defaults, under {@code spark-defaults.conf}. */
+final class SparkSettings {
+  private static final Duration MASTER_DEADLINE = Duration.ofSeconds(5);
+
+  /** What Kiln has and Spark's own distribution lacks, and so must travel to a cluster. */
+  private static final String[] NOT_IN_SPARK = {
+    "dev.kiln.", "org.ow2.asm.", "io.delta.", "io.unitycatalog.", "org.apache.iceberg.", "org.apache.spark.spark-avro",
+    "org.apache.hadoop.hadoop-a", "software.amazon.", "org.reactivestreams.", "com.microsoft.azure.", "org.eclipse.jetty.", "org.wildfly."
+  };
+
+  private final Home home;
+  private final Path scratch;
+  private final Map<String, String> user;
+  private final String master;
+  private final SparkConf conf = new SparkConf();
+
+  private SparkSettings(Home home, Path scratch) throws IOException {
+    this.home = home;
+    this.scratch = scratch;
+    this.user = home.sparkDefaults();
+    this.master = user.getOrDefault("spark.master", "local[*]");
+  }
+
+  static SparkConf read(Home home, Path scratch, List<String> plugins) throws IOException {
+    return new SparkSettings(home, scratch).build(plugins);
+  }
+
+  static boolean isLocal(String master) {
+    return master.matches("local(\\[.*])?");
+  }
+
+  private SparkConf build(List<String> plugins) throws IOException {
+    Redactor.PROCESS.addSettings(user);
+    Configuration hadoop = HadoopSettings.ofUser(home);
+    hadoop.forEach(entry -> conf.set(HadoopSettings.SPARK_PREFIX + entry.getKey(), entry.getValue()));
+    conf.setMaster(master).setAppName("Kiln");
+    conf.set("spark.ui.showConsoleProgress", "false");
+    conf.set("spark.port.maxRetries", "200");
+    // With isolation, each session's tasks ask the driver for every class that they can't find.
+    conf.set("spark.sql.artifact.isolation.enabled", "false");
+    Catalogs.formatSettings().forEach(conf::set);
+    Catalogs.metastoreSettings(home, hadoop, scratch).forEach(conf::set);
+    if (isLocal(master)) {
+      forThisJvm();
+    } else {
+      forExecutors();
+    }
+    listen();
+
+    user.forEach(conf::set);
+    HadoopSettings.ofKiln(home, hadoop).forEach((key, value) -> conf.set(HadoopSettings.SPARK_PREFIX + key, value));
+    addTo("spark.sql.extensions", Catalogs.extensions());
+    addTo("spark.plugins", plugins);
+    addTo("spark.ui.filters", List.of(UiGuard.class.getName()));
+    if (!isLocal(master)) {
+      List<Path> jars = new ArrayList<>(home.userJars());
+      if (!master.startsWith("local-cluster")) {
+        jars.addAll(Installation.current().jarsNamed(NOT_IN_SPARK));
+      }
+      addTo("spark.jars", jars.stream().map(jar -> jar.toUri().toString()).toList());
+    }
+    return conf;
+  }
+
+  private void forThisJvm() {
+    int cores = Runtime.getRuntime().availableProcessors();
+    // Spark's 200 and Delta's 50 are sized for clusters.
+    conf.set("spark.sql.shuffle.partitions", String.valueOf(4 * cores));
+    conf.set("spark.databricks.delta.snapshotPartitions", String.valueOf(Math.min(cores, 4)));
+    // A task that runs out of memory would end the JVM, which here is the kernel.
+    conf.set("spark.executor.killOnFatalError.depth", "0");
+  }
+
+  private void forExecutors() throws IOException {
+    conf.set("spark.repl.class.outputDir", CellClassFiles.folderIn(scratch).toString());
+    conf.set(HadoopSettings.SPARK_PREFIX + DbfsFileSystem.PROBE_KEY, new DbfsFolder(home).placeProbe());
+    conf.set("spark.databricks.delta.snapshotPartitions", "4");
+    conf.set("spark.master.rest.enabled", "false");
+    // As on the driver, whatever the workers' own locale and time zone.
+    conf.set("spark.executor.defaultJavaOptions", "-Dfile.encoding=UTF-8 -Duser.timezone=" + ZoneId.systemDefault().getId());
+    conf.set("spark.executorEnv.LC_ALL", "C.UTF-8");
+  }
+
+  /** On loopback and with a secret, unless the user's cluster needs otherwise. */
+  private void listen() throws IOException {
+    String address = "127.0.0.1";
+    if (master.startsWith("local")) {
+      conf.set("spark.authenticate", "true");
+      conf.set("spark.authenticate.secret", UUID.randomUUID().toString());
+    } else if (master.startsWith("spark://")) {
+      address = addressFacingMaster();
+    } else {
+      address = InetAddress.getLocalHost().getHostAddress();
+    }
+    if (!user.containsKey("spark.driver.host")) {
+      conf.set("spark.driver.host", address);
+    }
+  }
+
+  /** Also fails at once where Spark would retry for a minute and then give no reason. */
+  private String addressFacingMaster() throws IOException {
+    IOException failure = new IOException("The master " + master + " can't be reached.");
+    for (String each : master.substring("spark://".length()).split(",", -1)) {
+      URI uri = URI.create("spark://" + each);
+      try (Socket socket = new Socket()) {
+        socket.connect(new InetSocketAddress(uri.getHost(), uri.getPort()), (int) MASTER_DEADLINE.toMillis());
+        return socket.getLocalAddress().getHostAddress();
+      } catch (IOException | IllegalArgumentException e) {
+        failure = new IOException(failure.getMessage(), e);
+      }
+    }
+    throw failure;
+  }
+
+  /** The user's value of a list adds to Kiln's, which it can't do without. */
+  private void addTo(String key, List<String> required) {
+    Stream<String> chosen = Arrays.stream(user.getOrDefault(key, "").split(",")).map(String::strip);
+    conf.set(key, Stream.concat(required.stream(), chosen).filter(item -> !item.isEmpty()).distinct().collect(joining(",")));
+  }
+}

@@ -1,0 +1,70 @@
+package dev.kiln.spark.tasks;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+/**
+ * On the driver: what the shared fields held as each running job started. A value is serialized
+ * when a task first asks for it, and once for the job. Thread-safe.
+ */
+public final class Snapshots {
+  public static final Snapshots DRIVER = new Snapshots();
+
+  /** The job property that names a job's snapshot. */
+  public static final String PROPERTY = "kiln.snapshot";
+
+  private record Snapshot(Map<Integer, Optional<Object>> values, Map<Integer, Shipment.Packed> packed) {}
+
+  private final List<SharedField> fields = new CopyOnWriteArrayList<>();
+  private final Set<String> initializedClasses = ConcurrentHashMap.newKeySet();
+  private final Map<String, Snapshot> byId = new ConcurrentHashMap<>();
+  private final AtomicLong taken = new AtomicLong();
+
+  private Snapshots() {}
+
+  /** Notes the fields' values, by reference, and returns the snapshot's id. */
+  public String take() {
+    Map<Integer, Optional<Object>> values = new HashMap<>();
+    for (int id = 0; id < fields.size(); id++) {
+      SharedField field = fields.get(id);
+      if (field.isVariable() || (!field.isFinal() && initializedClasses.contains(field.owner()))) {
+        values.put(id, Optional.ofNullable(field.read()));
+      }
+    }
+    String id = String.valueOf(taken.incrementAndGet());
+    byId.put(id, new Snapshot(values, new ConcurrentHashMap<>()));
+    return id;
+  }
+
+  public void release(String snapshot) {
+    byId.remove(snapshot);
+  }
+
+  synchronized int register(SharedField field) {
+    fields.add(field);
+    return fields.size() - 1;
+  }
+
+  void initialized(String className) {
+    initializedClasses.add(className);
+  }
+
+  Shipment.Packed packed(String snapshotId, int fieldId) {
+    // A stage that two jobs share can outlive the job whose snapshot it names.
+    Snapshot snapshot = byId.getOrDefault(snapshotId, new Snapshot(Map.of(), new HashMap<>()));
+    return snapshot
+        .packed()
+        .computeIfAbsent(
+            fieldId,
+            unused -> {
+              SharedField field = fields.get(fieldId);
+              Optional<Object> noted = snapshot.values().get(fieldId);
+              return Shipment.pack(field, noted == null ? field.read() : noted.orElse(null));
+            });
+  }
+}
