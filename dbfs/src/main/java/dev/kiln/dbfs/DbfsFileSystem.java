@@ -56,6 +56,8 @@ public final class DbfsFileSystem extends FileSystem {
   public static Map<String, String> settingsFor(Home home) {
     return Map.of(
         "fs.defaultFS", "dbfs:/",
+        // The old MapReduce API resolves even absolute paths against this, and takes its scheme.
+        "mapreduce.job.working.dir", "dbfs:/",
         "fs.dbfs.impl", DbfsFileSystem.class.getName(),
         "fs.AbstractFileSystem.dbfs.impl", DbfsFileContext.class.getName(),
         HOME_KEY, home.root().toString());

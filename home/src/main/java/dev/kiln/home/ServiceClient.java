@@ -41,6 +41,14 @@ public final class ServiceClient {
     return FileLocks.holding(files.startLock(), this::awaitService);
   }
 
+  /** Ends the service at once, for a home that is about to be deleted. */
+  public void kill() throws IOException {
+    while (isRunning()) {
+      files.published().flatMap(address -> ProcessHandle.of(address.pid())).ifPresent(ProcessHandle::destroyForcibly);
+      LockSupport.parkNanos(POLL_INTERVAL.toNanos());
+    }
+  }
+
   private ServiceFiles.Address awaitService() throws IOException {
     Instant deadline = Instant.now().plus(START_DEADLINE);
     Process started = null;

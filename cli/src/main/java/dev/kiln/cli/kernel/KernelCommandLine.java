@@ -1,5 +1,7 @@
 package dev.kiln.cli.kernel;
 
+import java.nio.file.Files;
+import java.util.stream.Stream;
 import java.util.ArrayList;
 import java.io.File;
 import dev.kiln.home.Home;
@@ -44,14 +46,14 @@ public final class KernelCommandLine {
   /** Prints the command for a connection file, each word followed by a NUL. */
   public static void main(String[] args) {
     try {
-      System.out.print(String.join("\0", of(Home.fromEnvironment(), Path.of(args[0]))) + "\0");
+      System.out.print(String.join("\0", of(Home.fromEnvironment(), Path.of(args[0]), List.of())) + "\0");
     } catch (IOException e) {
       System.err.println("kiln: " + Problems.describe(e));
       System.exit(1);
     }
   }
 
-  public static List<String> of(Home home, Path connectionFile) throws IOException {
+  public static List<String> of(Home home, Path connectionFile, List<String> jvmOptions) throws IOException {
     Path scratch = Scratch.create(home.open());
     Map<String, String> settings = settingsOf(home);
     List<String> command = new ArrayList<>();
@@ -64,7 +66,10 @@ public final class KernelCommandLine {
       command.add("-Xmx" + memory.group(1) + requireNonNullElse(memory.group(2), "m"));
     }
     Words.split(settings.getOrDefault("spark.driver.extraJavaOptions", "")).forEach(word -> command.add(word.text()));
-    command.addAll(List.of("-cp", classPath(home, settings), KernelMain.class.getName(), connectionFile.toString(), scratch.toString()));
+    ClassArchive archive = new ClassArchive(Installation.current());
+    command.addAll(archive.jvmOptions());
+    command.addAll(jvmOptions);
+    command.addAll(List.of(classPathOption(classPath(archive, home, settings), scratch), KernelMain.class.getName(), connectionFile.toString(), scratch.toString()));
     return command;
   }
 
@@ -77,12 +82,17 @@ public final class KernelCommandLine {
     }
   }
 
-  private static String classPath(Home home, Map<String, String> settings) throws IOException {
-    List<String> entries = new ArrayList<>();
-    entries.add(Installation.current().jars() + "/*");
-    entries.add(home.conf().toString());
-    home.userJars().forEach(jar -> entries.add(jar.toString()));
-    Optional.ofNullable(settings.get("spark.driver.extraClassPath")).ifPresent(entries::add);
-    return String.join(File.pathSeparator, entries);
+  /** The option that sets a class path, through a file: it is too long for one argument. */
+  static String classPathOption(List<String> entries, Path folder) throws IOException {
+    String quoted = String.join(File.pathSeparator, entries).replace("\\", "\\\\").replace("\"", "\\\"");
+    return "@" + Files.writeString(folder.resolve("class-path.args"), "-cp \"" + quoted + "\"");
+  }
+
+  private static List<String> classPath(ClassArchive archive, Home home, Map<String, String> settings) throws IOException {
+    List<Path> paths = new ArrayList<>(archive.libraries());
+    paths.addAll(Installation.current().jarsNamed("dev.kiln."));
+    paths.add(home.conf());
+    paths.addAll(home.userJars());
+    return Stream.concat(paths.stream().map(Path::toString), Stream.ofNullable(settings.get("spark.driver.extraClassPath"))).toList();
   }
 }

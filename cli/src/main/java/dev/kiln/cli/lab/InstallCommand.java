@@ -1,5 +1,6 @@
 package dev.kiln.cli.lab;
 
+import dev.kiln.cli.run.FastStart;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import dev.kiln.home.Home;
@@ -21,6 +22,7 @@ public final class InstallCommand implements Callable<Integer> {
   public Integer call() throws IOException {
     Path data = prefix != null ? prefix.resolve("share/jupyter") : userData();
     System.out.println("Installed the kernel `kiln` in " + KernelSpec.install(data.toAbsolutePath()));
+    FastStart.prepare();
     return 0;
   }
 

@@ -1,5 +1,6 @@
 package dev.kiln.cli.lab;
 
+import dev.kiln.cli.run.FastStart;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import java.time.Duration;
@@ -48,6 +49,7 @@ public final class LabCommand implements Callable<Integer> {
     }
     Home home = Home.fromEnvironment().open();
     Path environment = PythonEnvironment.ensure("lab", Installation.current().shared("lab-requirements.txt"));
+    FastStart.prepare();
     int chosen = port != null ? port : IntStream.range(8888, 9888).filter(LabCommand::isFree).findFirst().orElseThrow();
     if (!isFree(chosen)) {
       throw new IOException("Port " + chosen + " is in use. Choose another with --port.");

@@ -43,12 +43,12 @@ final class KernelProcess implements AutoCloseable {
   private final Channel control;
   private final Channel iopub;
 
-  KernelProcess(Home home, Path workingDirectory) throws IOException {
+  KernelProcess(Home home, Path workingDirectory, List<String> jvmOptions) throws IOException {
     ConnectionFile connection = ConnectionFile.onFreePorts();
     connectionFile = Files.createTempFile(home.run(), "connection-", ".json");
     connection.write(connectionFile);
     log = Files.createTempFile(home.run(), "console-", ".log");
-    ProcessBuilder builder = new ProcessBuilder(KernelCommandLine.of(home, connectionFile));
+    ProcessBuilder builder = new ProcessBuilder(KernelCommandLine.of(home, connectionFile, jvmOptions));
     builder.environment().remove("JPY_PARENT_PID");
     process = builder.directory(workingDirectory.toFile()).redirectErrorStream(true).redirectOutput(log.toFile()).start();
     shell = Channel.connect(context, connection, "shell");

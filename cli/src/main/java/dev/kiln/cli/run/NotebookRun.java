@@ -38,7 +38,7 @@ final class NotebookRun {
     List<NotebookCell> cells = notebook.cells();
     cells.stream().filter(NotebookCell::isCode).forEach(NotebookCell::clearOutputs);
     int failures = 0;
-    try (KernelProcess kernel = new KernelProcess(home, requireNonNull(file.toAbsolutePath().getParent()))) {
+    try (KernelProcess kernel = new KernelProcess(home, requireNonNull(file.toAbsolutePath().getParent()), List.of())) {
       notebook.setKernel(kernel.awaitReady().path("language_info"));
       for (int i = 0; i < cells.size() && (failures == 0 || allowErrors); i++) {
         NotebookCell cell = cells.get(i);

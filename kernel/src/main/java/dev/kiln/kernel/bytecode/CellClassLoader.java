@@ -18,7 +18,7 @@ public final class CellClassLoader extends URLClassLoader {
   private final Map<String, byte[]> classFiles = new ConcurrentHashMap<>();
 
   public CellClassLoader() {
-    super("cells", new URL[0], CellClassLoader.class.getClassLoader());
+    super(new URL[0], CellClassLoader.class.getClassLoader());
   }
 
   public void addJar(Path jar) throws MalformedURLException {

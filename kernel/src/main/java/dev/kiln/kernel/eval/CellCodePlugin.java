@@ -15,9 +15,10 @@ public interface CellCodePlugin {
   /**
    * Called before compiled code runs.
    *
+   * @param code what it was compiled from
    * @param reachable the internal names of the classes that it can reach
    */
-  default void beforeRun(Set<String> reachable) throws Exception {}
+  default void beforeRun(Code code, Set<String> reachable) throws Exception {}
 
   /** Values that the engine keeps for the user outside variables, by how the user knows them. */
   default Map<String, Object> heldValues() {
@@ -26,6 +27,11 @@ public interface CellCodePlugin {
 
   /** Whether an object belongs to the engine as a whole, and so to no variable in particular. */
   default boolean isShared(Object value) {
+    return false;
+  }
+
+  /** Whether a completion is a library's inner workings, which Java can see but shouldn't use. */
+  default boolean hides(String completion) {
     return false;
   }
 

@@ -133,6 +133,13 @@ final class Definitions {
         });
   }
 
+  /** JShell compiles a sealed family together only while none of it is defined. */
+  void forgetFamilyIfChanged(String sealed, String newSource, List<String> subtypes) {
+    if (shell.types().anyMatch(type -> type.name().equals(sealed) && !type.source().equals(newSource))) {
+      retract(shell.types().filter(type -> type.name().equals(sealed) || subtypes.contains(type.name())).map(Snippet.class::cast).toList());
+    }
+  }
+
   /** Why a method or type can't be used yet. */
   String whatIsMissing(DeclarationSnippet snippet) {
     List<String> missing = shell.unresolvedDependencies(snippet).map(CellNames::plain).toList();

@@ -59,6 +59,7 @@ public final class JavaAssistant {
             .sorted(Comparator.comparing(suggestion -> !suggestion.matchesType()))
             .map(Suggestion::continuation)
             .filter(name -> !name.contains("$") && !name.startsWith("REPL"))
+            .filter(name -> plugins.stream().noneMatch(plugin -> plugin.hides(name)))
             .distinct()
             .toList();
     return matches.isEmpty() ? Completions.none(typed.end()) : new Completions(typed.end() - (context.length() - anchor[0]), matches);

@@ -141,6 +141,10 @@ public final class JavaEvaluator {
   }
 
   private void define(Unit unit, CellPlan plan, List<Unit> cell) throws InterruptedException {
+    List<String> subtypes = SealedTypes.subtypesOf(unit, cell);
+    if (!subtypes.isEmpty()) {
+      definitions().forgetFamilyIfChanged(unit.name(), edited(unit.code(), List.of(unit), cell), subtypes);
+    }
     try {
       compile(unit, cell);
     } catch (CompileFailure failure) {
@@ -239,7 +243,7 @@ public final class JavaEvaluator {
     String wrapper = definitions().wrapperOf(snippet);
     Set<String> reachable = classes.references().reachableFrom(wrapper);
     for (CellCodePlugin plugin : plugins) {
-      plugin.beforeRun(reachable);
+      plugin.beforeRun(lines.codeOf(snippet).orElseThrow(), reachable);
     }
     Interruption.check();
     var entryPoint = classes.loader().loadClass(wrapper.replace('/', '.')).getMethod(CellNames.ENTRY_POINT);

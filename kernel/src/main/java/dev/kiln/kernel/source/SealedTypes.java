@@ -12,18 +12,23 @@ public final class SealedTypes {
   private SealedTypes() {}
 
   public static void addPermits(Unit unit, List<Unit> cell, SourceEdits edits) {
-    if (unit.kind() != Unit.Kind.TYPE) {
-      return;
+    List<String> subtypes = subtypesOf(unit, cell);
+    if (!subtypes.isEmpty() && !headerWords(unit).contains("permits")) {
+      int body = JavaText.masked(unit.code().text()).indexOf('{');
+      edits.insertInCell(unit.code().start() + body, " permits " + String.join(", ", subtypes));
     }
-    String text = JavaText.masked(unit.code().text());
-    int body = text.indexOf('{');
-    List<String> header = List.of(text.substring(0, body).split("[^\\w-]+"));
-    if (header.contains("sealed") && !header.contains("permits")) {
-      List<String> subtypes = cell.stream().filter(other -> extendsType(other, unit.name())).map(Unit::name).toList();
-      if (!subtypes.isEmpty()) {
-        edits.insertInCell(unit.code().start() + body, " permits " + String.join(", ", subtypes));
-      }
-    }
+  }
+
+  /** The names of a sealed type's subtypes in its cell. Empty for any other unit. */
+  public static List<String> subtypesOf(Unit unit, List<Unit> cell) {
+    return unit.kind() == Unit.Kind.TYPE && headerWords(unit).contains("sealed")
+        ? cell.stream().filter(other -> extendsType(other, unit.name())).map(Unit::name).toList()
+        : List.of();
+  }
+
+  private static List<String> headerWords(Unit type) {
+    String text = JavaText.masked(type.code().text());
+    return List.of(text.substring(0, text.indexOf('{')).split("[^\\w-]+"));
   }
 
   private static boolean extendsType(Unit unit, String name) {

@@ -1,5 +1,6 @@
 package dev.kiln.magics.cells;
 
+import dev.kiln.kernel.cell.Code;
 import dev.kiln.spark.internal.CatalogSettings;
 import dev.kiln.home.Home;
 import java.io.IOException;
@@ -30,6 +31,13 @@ public final class SparkAccess {
 
   public SparkRuntime runtime() {
     return runtime;
+  }
+
+  /** The session, with its next jobs and RDDs named after the code that is about to run. */
+  public SparkSession sessionFor(Code code) throws IOException, InterruptedException {
+    SparkSession session = session();
+    session.sparkContext().setCallSite(code.cell().label() + " line " + code.at(0).line());
+    return session;
   }
 
   public SparkSession session() throws IOException, InterruptedException {

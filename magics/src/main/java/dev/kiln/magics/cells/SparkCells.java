@@ -1,5 +1,6 @@
 package dev.kiln.magics.cells;
 
+import java.util.regex.Pattern;
 import dev.kiln.spark.tasks.CellClassFiles;
 import dev.kiln.kernel.bytecode.CellClasses;
 import dev.kiln.kernel.eval.CellCodePlugin;
@@ -28,6 +29,13 @@ import dev.kiln.kernel.source.Unit;
 /** Spark's part in Java cells. */
 public final class SparkCells implements CellCodePlugin {
   private static final List<String> SPARK_PACKAGES = List.of("org/apache/spark/", "org/apache/iceberg/", "io/delta/");
+
+  /** What Scala's case classes and Spark's logging trait add to a class, beside names with a $. */
+  private static final Pattern SCALA_INTERNAL =
+      Pattern.compile(
+          "(product(Arity|Element\\w*|Iterator|Prefix)|canEqual|LogStringContext|MDC|log(Info|Debug|Trace|Warning|Error|Name|BasedOnLevel)"
+              + "|isTraceEnabled|initializeLog\\w+|initializeForcefully|withLogContext)\\(\\)?");
+
   private static final int MAX_UDF_ARGUMENTS = 5;
 
   private final SparkAccess spark;
@@ -68,9 +76,9 @@ public final class SparkCells implements CellCodePlugin {
 
   /** Only code that can reach Spark waits for it. */
   @Override
-  public void beforeRun(Set<String> reachable) throws IOException, InterruptedException {
+  public void beforeRun(Code code, Set<String> reachable) throws IOException, InterruptedException {
     if (reachable.stream().anyMatch(name -> SPARK_PACKAGES.stream().anyMatch(name::startsWith))) {
-      spark.session();
+      spark.sessionFor(code);
     }
   }
 
@@ -84,6 +92,11 @@ public final class SparkCells implements CellCodePlugin {
   @Override
   public boolean isShared(Object value) {
     return Internals.isSessionWide(value);
+  }
+
+  @Override
+  public boolean hides(String completion) {
+    return SCALA_INTERNAL.matcher(completion).matches();
   }
 
   @Override

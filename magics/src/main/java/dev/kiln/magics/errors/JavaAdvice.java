@@ -14,6 +14,7 @@ public final class JavaAdvice implements ErrorAdvice {
   private static final Pattern AMBIGUOUS = Pattern.compile("reference to (\\w+) is ambiguous");
   private static final Pattern UNTYPED_UDF = Pattern.compile("\\buda?f\\s*\\(\\s*(\\w+\\s*->|\\(\\s*\\w+\\s*(,\\s*\\w+\\s*)*\\)\\s*->|[\\w.]+::)");
   private static final Pattern PRIMITIVE_UDF = Pattern.compile("\\budf\\s*\\(\\s*\\([^)]*\\b(int|long|double|float|boolean|short|byte)\\s");
+  private static final Pattern TWO_VERSIONS = Pattern.compile("(?m)types: (\\S+) cannot be converted to \\1$");
   private static final Map<String, String> CASTS =
       Map.of(
           "map", "MapFunction<In, Out>",
@@ -63,6 +64,10 @@ public final class JavaAdvice implements ErrorAdvice {
       return Optional.of(
           "Spark has a Scala and a Java %s. Cast the lambda to choose: %s((%s) x -> ...)"
               .formatted(method, method, CASTS.getOrDefault(method, "the Java interface named above")));
+    }
+    Matcher twoVersions = TWO_VERSIONS.matcher(message);
+    if (twoVersions.find()) {
+      return Optional.of(twoVersions.group(1) + " was redefined, and this mixes its two versions. Run the cell that made the older value again.");
     }
     if (message.contains("needs an explicit target-type")) {
       return Optional.of("A lambda needs a type in place of var, as in MapFunction<Long, Long> f = x -> x + 1, or udf((Long x) -> x + 1).");

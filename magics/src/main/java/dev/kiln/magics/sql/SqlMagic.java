@@ -36,7 +36,7 @@ public record SqlMagic(SparkAccess spark, Widgets widgets, Display display, SqlC
 
   @Override
   public Optional<MimeBundle> run(Code body) throws IOException, InterruptedException {
-    SparkSession session = spark.session();
+    SparkSession session = spark.sessionFor(body);
     List<SqlStatement> statements = SqlStatement.split(body.text());
     boolean endedInTable = statements.isEmpty();
     for (SqlStatement statement : statements) {

@@ -1,5 +1,13 @@
 package dev.kiln.spark.internal;
 
+import java.util.Arrays;
+import java.io.IOException;
+import scala.Tuple2;
+import java.io.UncheckedIOException;
+import static java.util.stream.Collectors.joining;
+import org.apache.hadoop.mapred.InputFormat;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import scala.reflect.ClassTag;
 import org.apache.spark.MapOutputStatistics;
 import org.apache.spark.rdd.RDD;
@@ -61,6 +69,20 @@ public final class NotebookContext extends SparkContext {
   @Override
   public <K, V, C> SimpleFutureAction<MapOutputStatistics> submitMapStage(ShuffleDependency<K, V, C> shuffle) {
     return start(shuffle.rdd(), () -> super.submitMapStage(shuffle));
+  }
+
+  /** Behind {@code textFile}. Its old Hadoop API would look for a relative path in DBFS. */
+  @Override
+  public <K, V> RDD<Tuple2<K, V>> hadoopFile(
+      String paths, Class<? extends InputFormat<K, V>> format, Class<K> keys, Class<V> values, int minPartitions) {
+    try {
+      Job job = Job.getInstance(hadoopConfiguration());
+      FileInputFormat.setInputPaths(job, paths);
+      String qualified = Arrays.stream(FileInputFormat.getInputPaths(job)).map(Object::toString).collect(joining(","));
+      return super.hadoopFile(qualified, format, keys, values, minPartitions).setName(paths);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private <T> T start(RDD<?> rdd, Supplier<T> submit) {

@@ -26,7 +26,11 @@ public final class Udfs {
   private Udfs() {}
 
   public static UserDefinedFunction scalar(TypedLambda typed) {
-    List<Encoder<?>> encoders = typed.types().stream().<Encoder<?>>map(TypeEncoders::of).toList();
+    List<Type> types = typed.types();
+    if (types.subList(0, types.size() - 1).contains(Object.class)) {
+      throw new IllegalArgumentException("Give the lambda's parameters their types, as in udf((String s) -> s.length()).");
+    }
+    List<Encoder<?>> encoders = types.stream().<Encoder<?>>map(TypeEncoders::of).toList();
     int arity = encoders.size() - 1;
     return ScalaUdfs.of(asScala(typed.lambda()), encoders.subList(0, arity), encoders.get(arity));
   }
@@ -39,7 +43,7 @@ public final class Udfs {
       throw new IllegalArgumentException("udaf needs a typed lambda of one List, written inside the call: udaf((List<Double> values) -> ...)");
     }
     var function = (Fn.Of1<List<Object>, Object>) typed.lambda();
-    return functions.udaf(new OverValues(function, TypeEncoders.of(types.get(1))), TypeEncoders.<Object>of(list.getActualTypeArguments()[0]));
+    return functions.udaf(new Udaf(function, TypeEncoders.of(types.get(1))), TypeEncoders.<Object>of(list.getActualTypeArguments()[0]));
   }
 
   @SuppressWarnings("unchecked")
@@ -76,14 +80,14 @@ public final class Udfs {
     }
   }
 
-  /** Gathers a group's values, less nulls as SQL's aggregates do, and applies the function. */
-  private static final class OverValues extends Aggregator<Object, ArrayList<Object>, Object> {
+  /** Gathers a group's values, less nulls as SQL's aggregates do, and applies the function. Spark names the column after this class. */
+  private static final class Udaf extends Aggregator<Object, ArrayList<Object>, Object> {
     private static final long serialVersionUID = 1L;
 
     private final Fn.Of1<List<Object>, Object> function;
     private final Encoder<Object> result;
 
-    OverValues(Fn.Of1<List<Object>, Object> function, Encoder<Object> result) {
+    Udaf(Fn.Of1<List<Object>, Object> function, Encoder<Object> result) {
       this.function = function;
       this.result = result;
     }

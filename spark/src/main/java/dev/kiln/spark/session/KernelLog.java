@@ -58,7 +58,10 @@ public final class KernelLog {
             .withStrategy(DefaultRolloverStrategy.newBuilder().withMax("1").withConfig(configuration).build())
             .build();
     appender.start();
-    configuration.getRootLogger().addAppender(appender, null, null);
+    var root = configuration.getRootLogger();
+    // Log4j gives even an empty configuration a console.
+    root.getAppenders().keySet().forEach(root::removeAppender);
+    root.addAppender(appender, null, null);
     Configurator.setRootLevel(Level.WARN);
     Configurator.setLevel("org.apache.spark.SparkContext", Level.INFO);
     SLF4JBridgeHandler.removeHandlersForRootLogger();

@@ -1,0 +1,24 @@
+package dev.kiln.cli.run;
+
+import java.io.Closeable;
+import java.nio.file.Files;
+import dev.kiln.home.Home;
+import java.io.IOException;
+import dev.kiln.home.Installation;
+import dev.kiln.home.ServiceClient;
+/** An empty home that is deleted on closing, with its service. */
+final class ThrowawayHome implements Closeable {
+  private final Home home = new Home(Files.createTempDirectory("kiln-home-")).open();
+
+  ThrowawayHome() throws IOException {}
+
+  Home home() {
+    return home;
+  }
+
+  @Override
+  public void close() throws IOException {
+    new ServiceClient(home, Installation.current()).kill();
+    org.apache.commons.io.FileUtils.deleteDirectory(home.root().toFile());
+  }
+}

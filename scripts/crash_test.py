@@ -1,0 +1,124 @@
+"""Kills kernels and the home's service at random moments during writes, and checks that none is lost.
+
+Run it with the test tools' Python, after a build: python scripts/crash_test.py --rounds 50
+"""
+
+import argparse
+import contextlib
+import hashlib
+import os
+import random
+import signal
+import subprocess
+import tempfile
+import threading
+import time
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+from kiln_client import KILN, Kernel, KernelDied, make_home, service_pid
+
+TABLES = ["delta_log", "iceberg.crash.log"]
+COPIES = 3
+
+
+@dataclass
+class Ledger:
+    """The writes that were begun, and those that a kernel acknowledged."""
+
+    begun: dict[str, set[int]] = field(default_factory=lambda: {table: set() for table in TABLES})
+    acknowledged: dict[str, set[int]] = field(default_factory=lambda: {table: set() for table in TABLES})
+    copied: set[str] = field(default_factory=set)
+    ids: "count[int]" = field(default_factory=count)
+
+
+def write_until_killed(kernel: Kernel, ledger: Ledger, seed: float, under_way: threading.Event) -> None:
+    chance = random.Random(seed)
+    with contextlib.suppress(KernelDied):
+        while True:
+            number, table = next(ledger.ids), chance.choice([*TABLES, None])
+            if table:
+                ledger.begun[table].add(number)
+                code = f"%sql INSERT INTO {table} VALUES ({number})"
+            else:
+                code = f"%fs cp /source-{number % 2} /copies/{number % COPIES}"
+            if kernel.collect(kernel.send(code)).reply["status"] == "ok":
+                if table:
+                    ledger.acknowledged[table].add(number)
+                else:
+                    ledger.copied.add(str(number % COPIES))
+                under_way.set()
+
+
+def verify(kernel: Kernel, ledger: Ledger, digests: set[str]) -> None:
+    for table in TABLES:
+        listed = kernel.sql(f"SELECT concat_ws(',', collect_list(id)) FROM {table}")[0][0]
+        rows = [int(number) for number in listed.split(",") if number]
+        assert len(rows) == len(set(rows)), f"{table} has a row twice"
+        assert ledger.acknowledged[table] <= set(rows), f"{table} lost {ledger.acknowledged[table] - set(rows)}"
+        assert set(rows) <= ledger.begun[table], f"{table} has rows that no one wrote"
+    names = {row[1] for row in kernel.run("%fs ls /copies").rows}
+    assert ledger.copied <= names, "an acknowledged copy is missing"
+    for name in names:
+        content = (kernel.home / "dbfs/copies" / name).read_bytes()
+        assert hashlib.sha256(content).hexdigest() in digests, f"/copies/{name} is half written"
+
+
+def crash_test(folder: Path, rounds: int, seed: int) -> Ledger:
+    chance, ledger, home = random.Random(seed), Ledger(), make_home(folder / "home")
+    kernels = [Kernel(home, folder), Kernel(home, folder)]
+    try:
+        kernels[0].run("%sql " + ";".join(f"CREATE TABLE {table} (id INT)" for table in TABLES))
+        kernels[0].run("%fs mkdirs /copies")
+        sources = [chance.randbytes(60_000_000) for _ in range(2)]
+        for number, content in enumerate(sources):
+            (home / f"dbfs/source-{number}").write_bytes(content)
+        digests = {hashlib.sha256(content).hexdigest() for content in sources}
+
+        for number in range(rounds):
+            # Reading both tables also warms each kernel, so that the kills fall among writes.
+            for kernel in kernels:
+                verify(kernel, ledger, digests)
+            started = [threading.Event() for _ in kernels]
+            writers = [
+                threading.Thread(target=write_until_killed, args=(kernel, ledger, chance.random(), under_way))
+                for kernel, under_way in zip(kernels, started, strict=True)
+            ]
+            for writer in writers:
+                writer.start()
+            for under_way in started:
+                assert under_way.wait(300), "a kernel could not write"
+            victims = [kernel.pid for kernel in kernels] + [service_pid(home) or 0]
+            for victim in chance.sample(victims, len(victims)):
+                time.sleep(chance.uniform(0, 3))
+                if victim:
+                    with contextlib.suppress(ProcessLookupError):
+                        os.kill(victim, signal.SIGKILL)
+            for writer, kernel in zip(writers, kernels, strict=True):
+                writer.join()
+                kernel.stop(now=True)
+            kernels = [Kernel(home, folder) for _ in range(2 if number < rounds - 1 else 1)]
+            print(f"round {number + 1}: {sum(map(len, ledger.acknowledged.values()))} inserts acknowledged", flush=True)
+        verify(kernels[0], ledger, digests)
+    finally:
+        for kernel in kernels:
+            kernel.stop(now=True)
+    return ledger
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=50)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="kiln-crash-", ignore_cleanup_errors=True) as folder:
+        subprocess.run([KILN, "install", "--prefix", folder], check=True)
+        os.environ["JUPYTER_PATH"] = f"{folder}/share/jupyter"
+        ledger = crash_test(Path(folder), options.rounds, options.seed)
+    for table in TABLES:
+        print(f"{table}: all {len(ledger.acknowledged[table])} acknowledged of {len(ledger.begun[table])} begun are there")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,30 @@
+import os
+import subprocess
+
+import pytest
+
+from kiln_client import KILN, Kernel, make_home
+from servers import azurite, s3  # noqa: F401
+
+
+@pytest.fixture(scope="session", autouse=True)
+def kernelspec(tmp_path_factory):
+    prefix = tmp_path_factory.mktemp("jupyter")
+    subprocess.run([KILN, "install", "--prefix", prefix], check=True)
+    os.environ["JUPYTER_PATH"] = str(prefix / "share/jupyter")
+    # No test may reach the home of whoever runs it.
+    os.environ["KILN_HOME"] = str(make_home(tmp_path_factory.mktemp("default-home")))
+
+
+@pytest.fixture(scope="session")
+def kernel(tmp_path_factory):
+    """The kernel that most tests share. Its home has a blank in its path, as people's do."""
+    root = tmp_path_factory.mktemp("shared")
+    env = {"DEMO_API_TOKEN": "t0ken-from-env", "KILN_SECRET_CI__DB_PASS": "ci-pa55word", "USE_TOKEN": "false"}
+    with Kernel(make_home(root / "my home"), root / "notebooks", env) as shared:
+        yield shared
+
+
+@pytest.fixture
+def home(tmp_path):
+    return make_home(tmp_path / "home")

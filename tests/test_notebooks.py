@@ -1,0 +1,51 @@
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import nbclient
+import pytest
+
+import workloads
+from kiln_client import CHECKOUT, Kernel, make_home
+from servers import standalone_cluster
+from support import kiln, need, read_notebook
+
+NOTEBOOKS = CHECKOUT / "notebooks"
+
+
+def under_kiln_run(name, home):
+    run = kiln("run", NOTEBOOKS / f"{name}.ipynb", "--output", home / "out.ipynb", home=home)
+    assert run.returncode == 0, run.stdout + run.stderr
+    return read_notebook(home / "out.ipynb")
+
+
+@pytest.mark.parametrize("name", workloads.CHECKS)
+def test_under_kiln_run_and_nbclient(name, tmp_path, monkeypatch):
+    monkeypatch.setenv("KILN_HOME", str(make_home(tmp_path / "nbclient")))
+    with ThreadPoolExecutor() as pool:
+        headless = pool.submit(under_kiln_run, name, make_home(tmp_path / "headless"))
+        workloads.check(name, nbclient.execute(read_notebook(NOTEBOOKS / f"{name}.ipynb"), cwd=str(NOTEBOOKS)))
+        workloads.check(name, headless.result())
+
+
+def test_on_a_standalone_cluster(tmp_path):
+    with standalone_cluster(tmp_path / "spark") as master:
+        home = make_home(tmp_path / "home", {"spark.master": master})
+        for name in ("udfs", "word-count", "top-n"):
+            notebook = under_kiln_run(name, home)
+            assert f"master {master}" in str(notebook)
+            workloads.check(name, notebook)
+
+
+def test_workers_that_dont_share_dbfs_are_refused(tmp_path):
+    """The workers get an empty folder where the driver has its home, as another machine would."""
+    unshare = [need("unshare"), "--map-root-user", "--mount"]
+    if subprocess.run([*unshare, "true"]).returncode != 0:
+        pytest.skip("this system allows no mount namespaces")
+    home = make_home(tmp_path / "home")
+    hide = [*unshare, "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', home]
+    with standalone_cluster(tmp_path / "spark", lambda command: hide + command) as master:
+        make_home(home, {"spark.master": master, "spark.cores.max": "1"})
+        with Kernel(home, tmp_path) as kernel:
+            error = kernel.error('spark.range(3).write().saveAsTable("lost");')
+            assert "doesn't share the driver's DBFS folder" in error
+            assert "same path on every worker" in error

@@ -1,0 +1,179 @@
+"""Cell code inside Spark tasks: the same answers in local mode and on executor JVMs."""
+
+import subprocess
+import zipfile
+
+import pytest
+
+from kiln_client import Kernel, make_home
+from servers import JAVA
+from support import eventually
+
+TWO = "sc.parallelize(List.of(1, 2), 2)"
+
+
+@pytest.fixture(scope="module", params=["local", "cluster"])
+def spark(request, kernel, tmp_path_factory):
+    if request.param == "local":
+        yield kernel
+        return
+    root = tmp_path_factory.mktemp("cluster")
+    settings = {"spark.master": "local-cluster[2,1,1024]", "spark.scheduler.minRegisteredResourcesRatio": "1"}
+    with Kernel(make_home(root / "home", {**settings, "spark.cores.max": "2"}), root) as cluster:
+        pids = f"{TWO}.map(n -> {{ Thread.sleep(500); return ProcessHandle.current().pid(); }}).distinct().count()"
+        eventually(lambda: cluster.value(pids) == "2")
+        yield cluster
+
+
+@pytest.mark.parametrize(
+    ("code", "result"),
+    [
+        (f"int k = 10; {TWO}.map(n -> n * k).collect()", "[10, 20]"),
+        (f'var names = Map.of(1, "a", 2, "b"); String look(int n) {{ return names.get(n); }} {TWO}.map(n -> look(n)).collect()', "[a, b]"),
+        (f"char c = 'x'; boolean b = true; double d = .5; String none = null; {TWO}.map(n -> \"\" + c + b + d + none).first()", "xtrue0.5null"),
+        (f"var total = sc.sc().longAccumulator(); var factor = sc.broadcast(7); {TWO}.foreach(n -> total.add(n * factor.value())); total.value()", "21"),
+        (f"var unrelated = new Object(); int step = 2; {TWO}.map(n -> n > 5 ? unrelated.hashCode() : step).collect()", "[2, 2]"),
+        (f"class Conf {{ static int limit = 1; }} Conf.limit = 5; {TWO}.map(n -> n + Conf.limit).collect()", "[6, 7]"),
+        (f'class Reg {{ static final List<String> ALL = new ArrayList<>(); }} Reg.ALL.add("x"); {TWO}.map(n -> Reg.ALL.size()).collect()', "[1, 1]"),
+        (f"class Seed {{ static final long NOW = System.nanoTime(); }} {TWO}.map(n -> Seed.NOW).collect().equals(List.of(Seed.NOW, Seed.NOW))", "true"),
+        (f"class Base {{ static int shared; }} class Sub extends Base {{}} Sub.shared = 4; {TWO}.map(n -> Sub.shared).first()", "4"),
+        (f'class Fmt {{ static final java.time.format.DateTimeFormatter ISO = java.time.format.DateTimeFormatter.ISO_DATE; }} {TWO}.map(n -> Fmt.ISO.format(LocalDate.of(2020, 1, n))).first()', "2020-01-01"),
+        (f"class Memo {{ static transient Integer one; static int get() {{ if (one == null) one = 1; return one; }} }} {TWO}.map(n -> Memo.get()).collect()", "[1, 1]"),
+        (f"int base = 3; {TWO}.map(n -> IntStream.range(0, 50).parallel().map(i -> base).sum()).collect()", "[150, 150]"),
+        (f"record Toy(String name, int price) {{}} {TWO}.map(n -> new Toy(\"t\", n)).repartition(1).map(Toy::price).reduce(Integer::sum)", "3"),
+        ('dbutils.fs.put("/tasks/in.txt", "a\\nb\\n", true); sc.textFile("/tasks/in.txt").map(s -> s + s).saveAsTextFile("/tasks/out"); spark.read().text("/tasks/out").count()', "2"),
+    ],
+)
+def test_tasks_see_the_notebook(spark, code, result):
+    assert spark.value(code) == result
+
+
+def test_a_task_sees_the_value_at_its_jobs_start(spark):
+    spark.run("long floor = 6; FilterFunction<Long> keep = v -> v >= floor;")
+    assert spark.value("spark.range(10).filter(keep).count()") == "4"
+    assert spark.value("floor = 9; spark.range(10).filter(keep).count()") == "1"
+    late = f"floor = 1; var job = {TWO}.map(n -> {{ Thread.sleep(1000); return floor; }}).collectAsync(); floor = 2; job.get()"
+    assert spark.value(late) == "[1, 1]"
+
+
+def test_a_large_variable_is_unpacked_once_on_each_executor(spark):
+    spark.run("""
+        class Big implements Serializable {
+          static transient int arrivals;
+          byte[] data = new byte[5_000_000];
+          Object readResolve() { arrivals++; return this; }
+        }
+        var big = new Big();
+        List<Integer> arrivals() { return sc.parallelize(Collections.nCopies(12, 0), 12).map(n -> big.data[0] * 100 + Big.arrivals).distinct().collect(); }""")
+    assert spark.value("arrivals() + \" \" + arrivals()") == "[1] [1]"
+    assert spark.value("big.data[0] = 1; arrivals()") == "[102]"
+
+
+@pytest.mark.parametrize(
+    ("code", "wanted"),
+    [
+        (f"var lock = new Object(); {TWO}.map(n -> lock.hashCode()).collect()", ["lock can't be sent", "Create it inside"]),
+        (f"IntUnaryOperator op = n -> n; {TWO}.map(n -> op.applyAsInt(n)).collect()", ["op can't be sent", "a lambda is not"]),
+        (f"{TWO}.map(n -> spark.range(n).count()).collect()", ["spark can't be used inside"]),
+        (f"var frame = spark.range(1); {TWO}.map(n -> frame.count()).collect()", ["frame can't be used inside"]),
+        (f"long sum = 0; {TWO}.foreach(n -> sum += n);", ["sum can't be assigned", "accumulator"]),
+        (f"class Tally {{ static int n; }} {TWO}.foreach(n -> Tally.n++);", ["Tally.n can't be assigned"]),
+        (f"var seen = new ArrayList<Integer>(); {TWO}.foreach(n -> seen.add(n));", ["seen can't be changed", "accumulator"]),
+        (f"int[] box = {{0}}; {TWO}.foreach(n -> box[0] += n);", ["box can't be changed"]),
+        (f"var hits = new java.util.concurrent.atomic.AtomicInteger(); {TWO}.foreach(n -> hits.addAndGet(n));", ["hits can't be changed"]),
+        (f"{TWO}.foreach(n -> System.exit(3));", ["System.exit(3)"]),
+        (f"class Plain {{}} {TWO}.map(n -> new Plain()).collect()", ["Plain", "implements Serializable"]),
+        ('var shout = udf((String s) ->\n  s.trim());\ndataFrame("s STRING", row((Object) null)).select(shout.apply(col("s"))).first()', ["NullPointerException", "at line 2: s.trim()"]),
+    ],
+)
+def test_what_cant_be_right_fails_by_name(spark, code, wanted):
+    error = spark.error(code)
+    assert all(part in error for part in wanted), error
+    assert len(error.splitlines()) <= 12
+
+
+@pytest.mark.parametrize("key", ["new Key(size)", "size", 'new Tuple2<>("a", size)', "new Keys(List.of(size))", "new Bean(size)"])
+def test_keys_that_hold_enums_meet_in_a_shuffle(spark, key):
+    spark.run("""
+        enum Size { S, M, L, XL }
+        record Key(Size size) {}
+        record Keys(List<Size> sizes) {}
+        class Bean implements Serializable {
+          final Size size;
+          Bean(Size size) { this.size = size; }
+          public boolean equals(Object other) { return other instanceof Bean bean && bean.size == size; }
+          public int hashCode() { return Objects.hash(size); }
+        }""")
+    spark.run(f"""
+        Object keyOf(Size size) {{ return {key}; }}
+        var counts = {TWO}.flatMap(n -> {{
+              Thread.sleep(300);
+              // Equal JVMs that do equal work would give out equal identity hashes.
+              for (int i = 0; i < n * 7; i++) new Object().hashCode();
+              return List.of(Size.values()).iterator(); }})
+            .mapToPair(size -> new Tuple2<>(keyOf(size), 1)).reduceByKey(Integer::sum, 7);""")
+    assert spark.value('counts.values().collect() + " " + counts.lookup(keyOf(Size.M))') == "[2, 2, 2, 2] [2]"
+
+
+def test_records_are_rows(spark):
+    spark.run("""
+        enum Colour { RED }
+        record Part(String name, Integer count) {}
+        record Kit(Colour colour, Part main, List<Part> spares, Map<String, List<Long>> codes, Set<Colour> others,
+            BigDecimal price, LocalDate day, Instant at, LocalDateTime local, ZonedDateTime zoned, LocalTime time,
+            Duration took, double weight) {}
+        var kits = List.of(
+            new Kit(Colour.RED, new Part("a", 1), Arrays.asList(new Part(null, null), null), Map.of("k", List.of(1L)), Set.of(Colour.RED),
+                new BigDecimal("1.500000000000000000"), LocalDate.of(2020, 2, 29), Instant.EPOCH, LocalDateTime.of(2020, 1, 2, 3, 4),
+                ZonedDateTime.parse("2020-01-01T00:00+01:00[Europe/Oslo]"), LocalTime.NOON, Duration.ofSeconds(90), 2.5),
+            new Kit(null, null, null, null, null, null, null, null, null, null, null, null, 0));""")
+    through_tasks = "toDS(kits).repartition(1).map((MapFunction<Kit, Kit>) kit -> kit, encoder(Kit.class))"
+    assert spark.value(f"Set.copyOf({through_tasks}.collectAsList()).equals(Set.copyOf(kits))") == "true"
+    for frame in ("spark.createDataFrame(kits, Kit.class)", "spark.createDataFrame(sc.parallelize(kits), Kit.class)", "spark.createDataset(kits, Encoders.bean(Kit.class))"):
+        assert spark.run(f'display({frame}.select("colour", "main.name", "day"));').rows == [["RED", "a", "2020-02-29"], ["NULL"] * 3]
+
+
+def test_udfs_infer_types_and_cast_arguments(spark):
+    spark.run("""
+        record Name(String first, String last) {}
+        record Sale(double price, int units) {}
+        spark.udf().register("seven", udf(() -> 7));
+        spark.udf().register("plus", udf((Long a, Long b) -> a + b));
+        spark.udf().register("three", udf((Integer a, Double b, String c) -> a + " " + b + " " + c));
+        spark.udf().register("four", udf((Long a, Long b, Long c, LocalDate d) -> d.plusDays(a + b + c)));
+        spark.udf().register("five", udf((Long a, Long b, Long c, Long d, Boolean e) -> e ? a + b + c + d : null));
+        spark.udf().register("words", udf((String s) -> List.of(s.split(" "))));
+        spark.udf().register("name", udf((List<String> w) -> new Name(w.get(0), w.get(1))));
+        spark.udf().register("sizes", udf((Name n) -> Map.of(n.first(), List.of(n.last().length()))));
+        spark.udf().register("middle", udaf((List<Double> v) -> v.stream().sorted().toList().get(v.size() / 2)));
+        spark.udf().register("revenue", udaf((List<Sale> sales) -> sales.stream().mapToDouble(s -> s.price() * s.units()).sum()));""")
+    scalars = "seven(), plus(id, 2), three(1, 2, 3), four(1, 1, 1, '2020-01-01'), five(1, 1, 1, 1, true), sizes(name(words('a bb')))"
+    assert spark.sql(f"SELECT {scalars} FROM range(1, 2)") == [["7", "3", "1 2.0 3", "2020-01-04", "4", "{a -> [2]}"]]
+    groups = "SELECT id % 2 odd, middle(nullif(id, 0)), revenue(id, 2) FROM range(0, 6, 1, 3) GROUP BY 1 ORDER BY 1"
+    assert spark.sql(groups) == [["0", "4.0", "12.0"], ["1", "3.0", "18.0"]]
+
+
+def test_interrupt_ends_busy_tasks(spark):
+    code = f"""
+        var started = {TWO}.foreachAsync(n -> {{ while (true) {{}} }});
+        Thread.sleep(1500);
+        System.out.println("go");
+        started.get();"""
+    assert spark.error(code, interrupt_on="go").startswith("Interrupted")
+    # With every core held by a busy task, this would never run.
+    assert spark.collect(spark.send(f"{TWO}.count()"), timeout=60).result == "2"
+
+
+def test_a_jar_added_late_reaches_the_tasks(spark, tmp_path):
+    (tmp_path / "Late.java").write_text("package late; public class Late { public static int n() { return 42; } }")
+    subprocess.run([JAVA + "c", "-d", tmp_path, tmp_path / "Late.java"], check=True)
+    with zipfile.ZipFile(tmp_path / "my late.jar", "w") as jar:
+        jar.write(tmp_path / "late/Late.class", "late/Late.class")
+    assert spark.run(f'%maven "{tmp_path}/my late.jar"').stream("stdout") == "Added my late.jar\n"
+    assert spark.value(f"{TWO}.map(n -> new late.Late().n()).collect()") == "[42, 42]"
+
+
+def test_a_local_mount_reaches_the_tasks(spark, tmp_path):
+    spark.run(f'dbutils.fs.mount("file:{tmp_path}", "/mnt/tasks"); spark.range(0, 4, 1, 2).write().json("/mnt/tasks/out");')
+    assert len(list(tmp_path.glob("out/part-*"))) == 2
+    spark.run("%fs unmount /mnt/tasks")
