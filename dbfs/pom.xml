@@ -90,7 +90,7 @@
       <version>${aws.version}</version>
       <scope>runtime</scope>
     </dependency>
-    <!-- Hadoop's file-system contract tests, which are written for JUnit 4. -->
+    <!-- Hadoop's file-system contract tests, which are compiled against JUnit 4 and this AssertJ. -->
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-common</artifactId>
@@ -103,6 +103,12 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.assertj</groupId>
+      <artifactId>assertj-core</artifactId>
+      <version>3.12.2</version>
+      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.vintage</groupId>

@@ -33,10 +33,12 @@ class Ledger:
     ids: "count[int]" = field(default_factory=count)
 
 
-def write_until_killed(kernel: Kernel, ledger: Ledger, seed: float, under_way: threading.Event) -> None:
+def keep_writing(
+    kernel: Kernel, ledger: Ledger, seed: float, under_way: threading.Event, stop: threading.Event
+) -> None:
     chance = random.Random(seed)
     with contextlib.suppress(KernelDied):
-        while True:
+        while not stop.is_set():
             number, table = next(ledger.ids), chance.choice([*TABLES, None])
             if table:
                 ledger.begun[table].add(number)
@@ -77,30 +79,32 @@ def crash_test(folder: Path, rounds: int, seed: int) -> Ledger:
         digests = {hashlib.sha256(content).hexdigest() for content in sources}
 
         for number in range(rounds):
-            # Reading both tables also warms each kernel, so that the kills fall among writes.
-            for kernel in kernels:
-                verify(kernel, ledger, digests)
-            started = [threading.Event() for _ in kernels]
+            started, stop = [threading.Event() for _ in kernels], threading.Event()
             writers = [
-                threading.Thread(target=write_until_killed, args=(kernel, ledger, chance.random(), under_way))
+                threading.Thread(target=keep_writing, args=(kernel, ledger, chance.random(), under_way, stop))
                 for kernel, under_way in zip(kernels, started, strict=True)
             ]
             for writer in writers:
                 writer.start()
-            for under_way in started:
-                assert under_way.wait(300), "a kernel could not write"
-            victims = [kernel.pid for kernel in kernels] + [service_pid(home) or 0]
-            for victim in chance.sample(victims, len(victims)):
-                time.sleep(chance.uniform(0, 3))
-                if victim:
-                    with contextlib.suppress(ProcessLookupError):
-                        os.kill(victim, signal.SIGKILL)
-            for writer, kernel in zip(writers, kernels, strict=True):
-                writer.join()
-                kernel.stop(now=True)
-            kernels = [Kernel(home, folder) for _ in range(2 if number < rounds - 1 else 1)]
+            try:
+                for under_way in started:
+                    assert under_way.wait(300), "a kernel could not write"
+                chance.shuffle(kernels)
+                victims = [kernels[1].pid, service_pid(home)][: 2 - number % 2]
+                for victim in chance.sample(victims, len(victims)):
+                    time.sleep(chance.uniform(0, 2))
+                    assert victim, "the service is not running"
+                    os.kill(victim, signal.SIGKILL)
+            finally:
+                stop.set()
+                for writer in writers:
+                    writer.join()
+            kernels[1].stop(now=True)
+            kernels[1] = Kernel(home, folder)
+            verify(kernels[0], ledger, digests)
             print(f"round {number + 1}: {sum(map(len, ledger.acknowledged.values()))} inserts acknowledged", flush=True)
-        verify(kernels[0], ledger, digests)
+        # A kernel that has cached nothing must find the same.
+        verify(kernels[1], ledger, digests)
     finally:
         for kernel in kernels:
             kernel.stop(now=True)
@@ -117,7 +121,9 @@ def main() -> None:
         os.environ["JUPYTER_PATH"] = f"{folder}/share/jupyter"
         ledger = crash_test(Path(folder), options.rounds, options.seed)
     for table in TABLES:
-        print(f"{table}: all {len(ledger.acknowledged[table])} acknowledged of {len(ledger.begun[table])} begun are there")
+        print(
+            f"{table}: all {len(ledger.acknowledged[table])} acknowledged of {len(ledger.begun[table])} begun are there"
+        )
 
 
 if __name__ == "__main__":

@@ -58,7 +58,11 @@ def table_rows(text: str) -> list[list[str]]:
 
 def make_home(home: Path, settings: Mapping[str, str] | None = None) -> Path:
     (home / "conf").mkdir(parents=True, exist_ok=True)
-    lines = {"spark.driver.extraJavaOptions": QUICK_JVM, "spark.executor.extraJavaOptions": QUICK_JVM, **(settings or {})}
+    lines = {
+        "spark.driver.extraJavaOptions": QUICK_JVM,
+        "spark.executor.extraJavaOptions": QUICK_JVM,
+        **(settings or {}),
+    }
     (home / "conf/spark-defaults.conf").write_text("".join(f"{key} {value}\n" for key, value in lines.items()))
     return home
 

@@ -12,7 +12,13 @@ from kiln_client import CHECKOUT
 from support import free_port
 
 SCREENSHOTS = CHECKOUT / "target/screenshots"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic", "--no-first-run"]
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
 
 expect.set_options(timeout=120_000)
 
@@ -21,7 +27,9 @@ expect.set_options(timeout=120_000)
 def kiln_lab(folder, home):
     """Yields the process and the address that it printed."""
     command = [CHECKOUT / "kiln", "lab", folder, "--no-browser", "--port", str(free_port())]
-    with subprocess.Popen(command, env={**os.environ, "KILN_HOME": str(home)}, stdout=subprocess.PIPE, text=True) as lab:
+    with subprocess.Popen(
+        command, env={**os.environ, "KILN_HOME": str(home)}, stdout=subprocess.PIPE, text=True
+    ) as lab:
         try:
             yield lab, next(line for line in lab.stdout if line.startswith("Kiln is running at ")).split()[-1]
         finally:
@@ -33,18 +41,25 @@ def browser_page():
     """Yields a page, and fails if it logs an error or asks for anything beyond loopback."""
     program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=program, args=QUIET).new_page(viewport={"width": 1280, "height": 900})
+        page = playwright.chromium.launch(executable_path=program, args=QUIET).new_page(
+            viewport={"width": 1280, "height": 900}
+        )
         page.set_default_timeout(120_000)
         problems = []
         page.on("pageerror", lambda error: problems.append(str(error)))
-        page.on("console", lambda message: message.type == "error" and problems.append(f"{message.text} {message.location}"))
-        page.on("request", lambda request: urlsplit(request.url).hostname in (None, "127.0.0.1") or problems.append(request.url))
+        page.on(
+            "console", lambda message: message.type == "error" and problems.append(f"{message.text} {message.location}")
+        )
+        page.on(
+            "request",
+            lambda request: urlsplit(request.url).hostname in (None, "127.0.0.1") or problems.append(request.url),
+        )
         try:
             yield page
         except Exception:
             page.screenshot(path=SCREENSHOTS / "failure.png")
             raise
-        assert problems == []
+        assert not problems, problems
 
 
 def open_notebook(page, address, name):

@@ -94,7 +94,9 @@ def azurite(tmp_path_factory):
     store = Azurite(f"kiln.blob.localhost:{port}", f"-Djdk.net.hosts.file={folder}/hosts")
     command = [need(TOOLS / "npm/node_modules/.bin/azurite-blob"), "--blobHost", "127.0.0.1", "--blobPort", port]
     command += ["--inMemoryPersistence", "--disableTelemetry", "--skipApiVersionCheck", "--loose", "--silent"]
-    with serving(command, port, folder / "log", cwd=folder, env={**os.environ, "AZURITE_ACCOUNTS": f"kiln:{store.key}"}):
+    with serving(
+        command, port, folder / "log", cwd=folder, env={**os.environ, "AZURITE_ACCOUNTS": f"kiln:{store.key}"}
+    ):
         create = CHECKOUT / "tests/java/CreateContainer.java"
         subprocess.run([JAVA, "-cp", f"{JARS}/*", create, f"http://127.0.0.1:{port}/kiln/demo", store.key], check=True)
         yield store
@@ -114,10 +116,23 @@ def postgres(password):
             if initdb.is_relative_to(TOOLS):
                 # Root's cache is closed to other users, but hard links to its files are not.
                 for part in ("bin", "lib", "share"):
-                    subprocess.run(f'cp -al "{TOOLS}/{part}" . || cp -a "{TOOLS}/{part}" .', shell=True, cwd=folder, check=True)
+                    subprocess.run(
+                        f'cp -al "{TOOLS}/{part}" . || cp -a "{TOOLS}/{part}" .', shell=True, cwd=folder, check=True
+                    )
                 programs = folder / "bin"
         (folder / "password").write_text(password)
-        setup = [programs / "initdb", "-D", folder / "data", "-U", "hive", "-A", "scram-sha-256", "-E", "UTF8", "--no-sync"]
+        setup = [
+            programs / "initdb",
+            "-D",
+            folder / "data",
+            "-U",
+            "hive",
+            "-A",
+            "scram-sha-256",
+            "-E",
+            "UTF8",
+            "--no-sync",
+        ]
         subprocess.run([*setup, f"--pwfile={folder}/password"], check=True, capture_output=True, cwd=folder, **as_owner)
         command = [programs / "postgres", "-D", folder / "data", "-p", port, "-h", "127.0.0.1", "-k", folder, "-F"]
         with serving(command, port, folder / "log", cwd=folder, **as_owner):
@@ -149,7 +164,17 @@ def standalone_cluster(folder, wrap_worker=lambda command: command):
 
     def daemon(name, *arguments, wrap=lambda command: command):
         port = free_port()
-        command = [*java, f"org.apache.spark.deploy.{name}", "-h", "127.0.0.1", "-p", port, "--webui-port", 0, *arguments]
+        command = [
+            *java,
+            f"org.apache.spark.deploy.{name}",
+            "-h",
+            "127.0.0.1",
+            "-p",
+            port,
+            "--webui-port",
+            0,
+            *arguments,
+        ]
         stack.enter_context(serving(wrap(command), port, folder / f"{port}.log", env=env))
         return port
 

@@ -16,7 +16,9 @@ def test_all_see_the_same_files(kernel):
     assert kernel.value("%fs head same/a.csv") == "n\n1\n"
     assert kernel.sql("SELECT count(*) FROM csv.`dbfs:/same/a.csv`") == [["2"]]
     for path in ("/same/a.csv", "dbfs:///same/*.csv", "data/a.csv", "./data/../data", f"file:{kernel.folder}/data"):
-        readers = f'sc.textFile("{path}").count(), spark.read().text("{path}").count(), sc.wholeTextFiles("{path}").count()'
+        readers = (
+            f'sc.textFile("{path}").count(), spark.read().text("{path}").count(), sc.wholeTextFiles("{path}").count()'
+        )
         assert kernel.value(f"List.of({readers})") == "[2, 2, 1]", path
     kernel.run('spark.range(2).write().csv("beside"); spark.range(2).write().csv("/same/out");')
     assert (kernel.folder / "beside/_SUCCESS").exists()
@@ -24,7 +26,16 @@ def test_all_see_the_same_files(kernel):
     assert kiln("fs", "head", "/same/a.csv", home=kernel.home).stdout == "n\n1\n"
 
 
-@pytest.mark.parametrize("code", ["%fs head {}", 'dbutils.fs.ls("{}")', 'spark.read().csv("{}")', 'sc.textFile("{}").count()', "%sql SELECT * FROM csv.`{}`"])
+@pytest.mark.parametrize(
+    "code",
+    [
+        "%fs head {}",
+        'dbutils.fs.ls("{}")',
+        'spark.read().csv("{}")',
+        'sc.textFile("{}").count()',
+        "%sql SELECT * FROM csv.`{}`",
+    ],
+)
 def test_a_path_that_exists_only_locally_suggests_file(kernel, code):
     local = CHECKOUT / "README.md"
     assert f"write file:{local}" in kernel.error(code.format(local))
@@ -33,7 +44,12 @@ def test_a_path_that_exists_only_locally_suggests_file(kernel, code):
 def test_odd_names(kernel):
     odd = 'List.of("a b.csv", "a%20b.csv", "100%.csv", "c+d#e.csv", "売上.csv")'
     kernel.run(f'{odd}.forEach(name -> dbutils.fs.put("/odd/" + name, name));')
-    assert kernel.value('dbutils.fs.ls("/odd").stream().filter(f -> spark.read().csv(f.path()).first().get(0).equals(f.name())).count()') == "5"
+    assert (
+        kernel.value(
+            'dbutils.fs.ls("/odd").stream().filter(f -> spark.read().csv(f.path()).first().get(0).equals(f.name())).count()'
+        )
+        == "5"
+    )
     assert kernel.value('%fs head "/odd/a b.csv"') == "a b.csv"
 
 
@@ -54,7 +70,9 @@ def test_commands_options_and_notices(kernel):
 
 
 def test_wildcards_yield_to_literal_names(kernel):
-    kernel.run('List.of("a1.csv", "a2.csv", "a[1].csv", "b.txt", "sub/a3.csv").forEach(name -> dbutils.fs.put("/wild/" + name, name));')
+    kernel.run(
+        'List.of("a1.csv", "a2.csv", "a[1].csv", "b.txt", "sub/a3.csv").forEach(name -> dbutils.fs.put("/wild/" + name, name));'
+    )
     assert names(kernel, "/wild/a?.csv") == ["a1.csv", "a2.csv"]
     assert names(kernel, "/wild/a[1].csv") == ["a[1].csv"]
     assert "does not exist" in kernel.error('dbutils.fs.ls("/wild/*.csv")')
@@ -109,4 +127,7 @@ def test_kiln_fs(home, tmp_path):
     assert kiln("fs", "cp", "-r", f"file:{tmp_path}/*.txt", "/in", home=home, env=plain).stdout == "true\n"
     assert "|dbfs:/in/é x.txt|" in kiln("fs", "ls", "/in", home=home, env=plain).stdout
     missing = kiln("fs", "ls", tmp_path, home=home)
-    assert (missing.returncode, missing.stderr) == (1, f"kiln: dbfs:{tmp_path} does not exist. It exists on the local disk: write file:{tmp_path}\n")
+    assert (missing.returncode, missing.stderr) == (
+        1,
+        f"kiln: dbfs:{tmp_path} does not exist. It exists on the local disk: write file:{tmp_path}\n",
+    )

@@ -21,10 +21,16 @@ import pytest
         ('switch (2) { case 1 -> "a"; default -> "b"; }', "b"),
         ("Function<Integer, Optional<Integer>> f = Optional::of; f.apply(1)", "Optional[1]"),
         ("var first = twice(2); int twice(int n) { return half(n) * 4; } int half(int n) { return n / 2; } first", "4"),
-        ("class Team { List<Member> all = List.of(); } class Member { Team team = new Team(); } new Member().team.all", "[]"),
+        (
+            "class Team { List<Member> all = List.of(); } class Member { Team team = new Team(); } new Member().team.all",
+            "[]",
+        ),
         ("var early = new Later(3).n(); record Later(int n) {} early", "3"),
         ("int f() { return 1; } int was = f(); int f() { return 2; } was + f()", "3"),
-        ("sealed interface Res {} record Ok(int v) implements Res {} record Err() implements Res {} (Res) new Ok(7)", "Ok[v=7]"),
+        (
+            "sealed interface Res {} record Ok(int v) implements Res {} record Err() implements Res {} (Res) new Ok(7)",
+            "Ok[v=7]",
+        ),
         ('String org = "a"; int dev = 1, scala = 3; udf((Long n) -> n).deterministic() + org + dev', "truea1"),
     ],
 )
@@ -54,7 +60,10 @@ def test_redefining_leaves_other_variables_and_names_those_that_hold_the_old(ker
     kernel.run("int rate() { return 5; } int k = 2; var fee = rate(); IntSupplier cost = () -> rate() * k;")
     kernel.run('int doubled() { return 2 * rate(); } spark.udf().register("rated", udf((Integer n) -> n * rate()));')
     notices = kernel.run("int rate() { return 9; }").stream("stderr").splitlines()
-    assert [notice.split(" keeps the earlier definition of rate.")[0] for notice in notices] == ["cost", "The registered UDF rated"]
+    assert [notice.split(" keeps the earlier definition of rate.")[0] for notice in notices] == [
+        "cost",
+        "The registered UDF rated",
+    ]
     assert kernel.value("int k = 3; List.of(fee, cost.getAsInt(), doubled())") == "[5, 15, 18]"
     assert kernel.sql("SELECT rated(1)") == [["5"]]
 
@@ -74,7 +83,10 @@ def test_a_record_keeps_its_instances_through_reruns_imports_and_changes(kernel)
 def test_a_sealed_family_can_grow(kernel):
     family = "sealed interface Shape {} record Dot() implements Shape {}"
     kernel.run(family + " Shape shape = new Dot();")
-    assert kernel.value(family + ' record Bar(int n) implements Shape {} (Shape) new Bar(1) + " " + shape') == "Bar[n=1] Dot[]"
+    assert (
+        kernel.value(family + ' record Bar(int n) implements Shape {} (Shape) new Bar(1) + " " + shape')
+        == "Bar[n=1] Dot[]"
+    )
 
 
 def test_a_cell_of_methods_can_change_their_signatures(kernel):
@@ -84,12 +96,15 @@ def test_a_cell_of_methods_can_change_their_signatures(kernel):
 
 def test_a_redeclaration_can_use_the_old_value(kernel):
     kernel.run('var text = "a";')
-    assert kernel.value('var text = text + "b";') == "text: String = ab"
+    assert "leave out var" in kernel.error('var text = text + "b";')
+    assert kernel.value('String text = text + "b";') == "text: String = ab"
     assert "another name" in kernel.error("Object text = text;")
     assert kernel.value("text.length()") == "2"
 
 
-@pytest.mark.parametrize("bad", ['int held = "a";', "String held = String.valueOf(1 / 0);", "Nope held;", 'int keep() { return "a"; }'])
+@pytest.mark.parametrize(
+    "bad", ['int held = "a";', "String held = String.valueOf(1 / 0);", "Nope held;", 'int keep() { return "a"; }']
+)
 def test_a_failed_redefinition_keeps_the_old_one(kernel, bad):
     kernel.run("int held = 7; int keep() { return held; }")
     kernel.error(bad)
@@ -118,7 +133,9 @@ def test_a_compile_error_shows_its_line_with_a_caret(kernel):
 
 
 def test_an_error_gives_the_lines_and_the_causes(kernel):
-    defined = kernel.run('void fail(int n) {}\nvoid fail() {\n  throw new Error("top", new IOException("mid", new ArithmeticException("root")));\n}')
+    defined = kernel.run(
+        'void fail(int n) {}\nvoid fail() {\n  throw new Error("top", new IOException("mid", new ArithmeticException("root")));\n}'
+    )
     count = defined.reply["execution_count"]
     assert kernel.error("int before = 1;\nbefore++;\nfail();").splitlines() == [
         "Error: top",
@@ -145,7 +162,10 @@ def test_lines_follow_a_cell_that_is_edited_and_run_again(kernel):
         ("IntConsumer quit = System::exit; quit.accept(6);", "System.exit(6)"),
         ("int down(int n) { return down(n + 1) + 1; } down(0)", "StackOverflowError"),
         ("new long[Integer.MAX_VALUE - 8][]", "spark.driver.memory"),
-        ("var e = new Exception(); for (int i = 0; i < 99; i++) e = new Exception(\"n\" + i, e); throw e;", "more causes"),
+        (
+            'var e = new Exception(); for (int i = 0; i < 99; i++) e = new Exception("n" + i, e); throw e;',
+            "more causes",
+        ),
         ("spark.range(3).map(v -> v + 1, Encoders.LONG())", "map((MapFunction<In, Out>) x -> ...)"),
         ("udf(s -> s.length())", "udf((String s) ->"),
         ("udf(s -> s)", "udf((String s) ->"),

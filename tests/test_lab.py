@@ -12,7 +12,11 @@ from support import eventually, kiln, write_notebook
 
 
 def test_a_notebook_in_the_browser(home, tmp_path):
-    cells = ['"Java " + 6 * 7', "%sql SELECT id, '$1 <b>and</b> $2' AS price, NULL AS none FROM range(3)", """displayHTML("<img src='/files/images/logo.png'>");"""]
+    cells = [
+        '"Java " + 6 * 7',
+        "%sql SELECT id, '$1 <b>and</b> $2' AS price, NULL AS none FROM range(3)",
+        """displayHTML("<img src='/files/images/logo.png'>");""",
+    ]
     write_notebook(tmp_path / "first.ipynb", *cells)
     with kiln_lab(tmp_path, home) as (lab, address), browser_page() as page:
         with pytest.raises(urllib.error.HTTPError, match="403"):

@@ -14,7 +14,9 @@ def publish(repository, name, source, dependencies=""):
     subprocess.run([JAVA + "c", "-cp", repository, "-d", repository, folder / f"{name}.java"], check=True)
     with zipfile.ZipFile(folder / f"{name}-1.0.jar", "w") as jar:
         jar.write(repository / f"lib/{name}.class", f"lib/{name}.class")
-    (folder / f"{name}-1.0.pom").write_text(f"<project><modelVersion>4.0.0</modelVersion>{coordinates('test.kiln', name, '1.0')}<dependencies>{dependencies}</dependencies></project>")
+    (folder / f"{name}-1.0.pom").write_text(
+        f"<project><modelVersion>4.0.0</modelVersion>{coordinates('test.kiln', name, '1.0')}<dependencies>{dependencies}</dependencies></project>"
+    )
 
 
 def coordinates(group, name, version):
@@ -25,17 +27,26 @@ def test_libraries_come_through_the_users_maven_settings(home, tmp_path):
     remote, local = tmp_path / "remote", tmp_path / "my-repository"
     publish(remote, "Inner", "public static int n() { return 20; }")
     needs = [("test.kiln", "Inner", "1.0"), ("com.google.code.gson", "gson", "1.0")]
-    publish(remote, "Outer", "public static int n() { return Inner.n() + 1; }", "".join(f"<dependency>{coordinates(*each)}</dependency>" for each in needs))
+    publish(
+        remote,
+        "Outer",
+        "public static int n() { return Inner.n() + 1; }",
+        "".join(f"<dependency>{coordinates(*each)}</dependency>" for each in needs),
+    )
     (tmp_path / ".m2").mkdir()
     mirror = f"<mirror><id>mine</id><mirrorOf>*</mirrorOf><url>{remote.as_uri()}</url></mirror>"
-    (tmp_path / ".m2/settings.xml").write_text(f"<settings><localRepository>{local}</localRepository><mirrors>{mirror}</mirrors></settings>")
+    (tmp_path / ".m2/settings.xml").write_text(
+        f"<settings><localRepository>{local}</localRepository><mirrors>{mirror}</mirrors></settings>"
+    )
     (home / "jars").mkdir()
     with zipfile.ZipFile(home / "jars/in-home.JAR", "w") as jar:
         jar.writestr("from-home.txt", "found")
 
     env = {"HOME": str(tmp_path), "XDG_CACHE_HOME": os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache"))}
     with Kernel(home, tmp_path, env) as kernel:
-        assert kernel.value('new String(ClassLoader.getSystemResourceAsStream("from-home.txt").readAllBytes())') == "found"
+        assert (
+            kernel.value('new String(ClassLoader.getSystemResourceAsStream("from-home.txt").readAllBytes())') == "found"
+        )
         assert "offline" in kernel.error("%maven --offline test.kiln:Outer:1.0")
         assert "test.kiln:Absent" in kernel.error("%maven test.kiln:Absent:1.0")
         assert "group:artifact:version" in kernel.error("%maven test.kiln:Outer")

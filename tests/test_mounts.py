@@ -57,7 +57,10 @@ def test_a_bad_mount_fails_with_its_cause_and_is_not_kept(pair, s3, azurite):
         (f'"s3a://absent", "/mnt/bad", {s3.configs()}', "bucket does not exist"),
         (f'"s3a://demo", "/mnt/bad", {closed}', "Connection refused"),
         (f'"s3a://demo", "/mnt/bad", Map.of("fs.s3a.endpoint", "{s3.endpoint}")', "No credentials are named"),
-        (f'"{azurite.source()}", "/mnt/bad", {azurite.configs(base64.b64encode(b"wrong key").decode())}', "authenticate"),
+        (
+            f'"{azurite.source()}", "/mnt/bad", {azurite.configs(base64.b64encode(b"wrong key").decode())}',
+            "authenticate",
+        ),
         (f'"{azurite.source("absent")}", "/mnt/bad", {azurite.configs()}', "Could not mount"),
         ('"file:/no/such/folder", "/mnt/bad"', "no such folder"),
         ('"file:/usr", "/mnt/s3"', "Directory already mounted: /mnt/s3"),
@@ -91,7 +94,13 @@ def test_credentials_stay_hidden(pair, s3, azurite):
 
 @pytest.mark.parametrize(
     "script",
-    ["echo x > /dbfs/mnt/s3/x", "touch x; mv x /dbfs/mnt/s3", "mkdir -p $DBFS_ROOT/mnt/s3/x", "cd /dbfs/mnt; echo x > s3/x", "touch x; mv -f x $DBFS_ROOT/mnt/s3"],
+    [
+        "echo x > /dbfs/mnt/s3/x",
+        "touch x; mv x /dbfs/mnt/s3",
+        "mkdir -p $DBFS_ROOT/mnt/s3/x",
+        "cd /dbfs/mnt; echo x > s3/x",
+        "touch x; mv -f x $DBFS_ROOT/mnt/s3",
+    ],
 )
 def test_a_shell_write_to_an_object_store_fails(pair, script):
     first, _ = pair
@@ -102,7 +111,14 @@ def test_a_shell_write_to_an_object_store_fails(pair, script):
 def test_removing_a_parent_never_empties_a_mount(pair):
     first, _ = pair
     first.run("!echo kept > /dbfs/mnt/local/kept")
-    for command in ("%fs rm -r /mnt", "%fs rm -r /mnt/*", "%fs rm -r /mnt/local", "%fs mv -r /mnt /gone", "!rm -r /dbfs/mnt", 'spark.range(1).write().mode("overwrite").json("/mnt");'):
+    for command in (
+        "%fs rm -r /mnt",
+        "%fs rm -r /mnt/*",
+        "%fs rm -r /mnt/local",
+        "%fs mv -r /mnt /gone",
+        "!rm -r /dbfs/mnt",
+        'spark.range(1).write().mode("overwrite").json("/mnt");',
+    ):
         first.error(command)
         assert first.value("%fs head /mnt/local/kept") == "kept\n"
 

@@ -181,7 +181,9 @@ def test_interrupt_stops_the_work_and_keeps_the_state(kernel, busy):
 
 def test_a_cell_stuck_in_a_library_is_given_up(kernel):
     kernel.run("var gate = new java.util.concurrent.Semaphore(0); int after = 0;")
-    code = 'System.out.println("go"); gate.acquireUninterruptibly(); for (int i = 0; i < 2; i++) after++;\nint later = 1;'
+    code = (
+        'System.out.println("go"); gate.acquireUninterruptibly(); for (int i = 0; i < 2; i++) after++;\nint later = 1;'
+    )
     assert "left running" in kernel.error(code, interrupt_on="go")
     assert kernel.value("gate.release(); Thread.sleep(500); after < 2") == "true"
     assert "cannot find symbol" in kernel.error("later")

@@ -6,7 +6,9 @@ from support import kiln, read_notebook, text_of, write_notebook
 
 
 def test_a_failure_stops_the_run_and_is_saved(home, tmp_path):
-    source = write_notebook(tmp_path / "in.ipynb", 'System.out.println("é"); 1', ("1 / 0", "raises-exception"), "int a = 1;\nnope", "2")
+    source = write_notebook(
+        tmp_path / "in.ipynb", 'System.out.println("é"); 1', ("1 / 0", "raises-exception"), "int a = 1;\nnope", "2"
+    )
     before = source.read_bytes()
     run = kiln("run", source, "--output", tmp_path / "new/out.ipynb", home=home)
     assert run.returncode == 1
@@ -24,7 +26,9 @@ def test_allow_errors_with_no_python_on_the_path(home, tmp_path):
     for name in ("bash", "java", "env", "dirname"):
         (tools / name).symlink_to(shutil.which(name))
     source = write_notebook(tmp_path / "in.ipynb", "nope", "2")
-    assert kiln("run", source, "--allow-errors", "--output", source, home=home, env={"PATH": str(tools)}).returncode == 0
+    assert (
+        kiln("run", source, "--allow-errors", "--output", source, home=home, env={"PATH": str(tools)}).returncode == 0
+    )
     assert text_of(read_notebook(source).cells[1]) == "2"
 
 

@@ -24,7 +24,12 @@ def test_habitual_code_gets_the_same_session(kernel, habit):
 
 def test_habitual_code_gets_the_same_context_and_its_runtime_settings(kernel):
     assert kernel.value('new JavaSparkContext("local", "mine").sc() == sc.sc()') == "true"
-    assert kernel.value('SparkSession.builder().config("spark.sql.maxPlanStringLength", 9999).getOrCreate().conf().get("spark.sql.maxPlanStringLength")') == "9999"
+    assert (
+        kernel.value(
+            'SparkSession.builder().config("spark.sql.maxPlanStringLength", 9999).getOrCreate().conf().get("spark.sql.maxPlanStringLength")'
+        )
+        == "9999"
+    )
 
 
 @pytest.mark.parametrize(
@@ -54,9 +59,14 @@ def test_the_life_of_a_session(tmp_path):
         assert "can't be reached" in error
         assert "spark-defaults.conf" in error
 
-        (home / "conf/spark-defaults.conf").write_bytes(b"\xef\xbb\xbfspark.master  local[1]\r\n\r\n# mine\r\nspark.app.name = Mine \r\n")
+        (home / "conf/spark-defaults.conf").write_bytes(
+            b"\xef\xbb\xbfspark.master  local[1]\r\n\r\n# mine\r\nspark.app.name = Mine \r\n"
+        )
         first = kernel.run("sc.appName()")
-        banner = re.fullmatch(r"Spark 4\.1\.4 is ready as spark and sc \(master local\[1], app id local-\d+\)\. UI: (\S+)\n", first.stream("stdout"))
+        banner = re.fullmatch(
+            r"Spark 4\.1\.4 is ready as spark and sc \(master local\[1], app id local-\d+\)\. UI: (\S+)\n",
+            first.stream("stdout"),
+        )
         assert first.result == "Mine"
         assert kernel.run("spark.range(1).count()").stream("stdout") == ""
         assert b"Mine" in urllib.request.urlopen(banner[1]).read()

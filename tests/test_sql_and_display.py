@@ -9,11 +9,15 @@ from support import TOOLS, need
 
 
 def test_each_query_shows_and_the_last_is_sqldf(kernel):
-    outcome = kernel.run("%sql SELECT 'a;b'; CREATE OR REPLACE TEMP VIEW two AS SELECT 2 n; -- c;\nSELECT * FROM two; /* d */")
+    outcome = kernel.run(
+        "%sql SELECT 'a;b'; CREATE OR REPLACE TEMP VIEW two AS SELECT 2 n; -- c;\nSELECT * FROM two; /* d */"
+    )
     assert [table_rows(shown["text/plain"])[1] for shown in outcome.displays] == [["a;b"], ["2"]]
     assert kernel.value("%sql DROP VIEW two") == "OK"
     assert kernel.value("_sqldf.first().getInt(0)") == "2"
-    assert kernel.sql("SELECT 1; BEGIN DECLARE k INT DEFAULT 4; IF k > 1 THEN SELECT CASE WHEN true THEN k END; END IF; END;") == [["4"]]
+    assert kernel.sql(
+        "SELECT 1; BEGIN DECLARE k INT DEFAULT 4; IF k > 1 THEN SELECT CASE WHEN true THEN k END; END IF; END;"
+    ) == [["4"]]
 
 
 def test_the_first_error_stops_the_cell_and_names_its_line(kernel):
@@ -25,10 +29,16 @@ def test_the_first_error_stops_the_cell_and_names_its_line(kernel):
 @pytest.mark.parametrize(
     ("select", "shown"),
     [
-        ("9007199254740993L, 12345678901234567890.123456789BD, 0.000000010BD", ["9007199254740993", "12345678901234567890.123456789", "0.000000010"]),
+        (
+            "9007199254740993L, 12345678901234567890.123456789BD, 0.000000010BD",
+            ["9007199254740993", "12345678901234567890.123456789", "0.000000010"],
+        ),
         ("NULL, 'null', '', double('NaN')", ["NULL", "null", "", "NaN"]),
         ("1 id, 2 id, 3 ID, 4 `a.b`", ["1", "2", "3", "4"]),
-        ("X'00FF', map(1, array(named_struct('d', DATE'1582-10-10'))), parse_json('[1]')", ["[00 FF]", "{1 -> [{1582-10-10}]}", "[1]"]),
+        (
+            "X'00FF', map(1, array(named_struct('d', DATE'1582-10-10'))), parse_json('[1]')",
+            ["[00 FF]", "{1 -> [{1582-10-10}]}", "[1]"],
+        ),
         ("'a\\nb', repeat('x', 5000)", ["a\\nb", "x" * 5000]),
     ],
 )
@@ -37,7 +47,7 @@ def test_values_are_shown_exactly(kernel, select, shown):
 
 
 def test_the_text_is_the_layout_of_show(kernel):
-    outcome = kernel.run('var wide = spark.sql("SELECT 1 a, \'漢字\' name, NULL c"); wide.show(false); display(wide);')
+    outcome = kernel.run("var wide = spark.sql(\"SELECT 1 a, '漢字' name, NULL c\"); wide.show(false); display(wide);")
     assert outcome.displays[0]["text/plain"] == outcome.stream("stdout").strip()
 
 
@@ -85,7 +95,10 @@ def test_a_sorted_result_keeps_its_order_and_the_limit_can_be_raised(kernel):
         ('sc.parallelize(List.of("x")).map(name -> new Pet(name, null))', [["name", "price"], ["x", "NULL"]]),
         ('sc.parallelize(List.of(1)).mapToPair(n -> new Tuple2<>(n, "a"))', [["_1", "_2"], ["1", "a"]]),
         ("spark.range(1).toDF().collectAsList()", [["id"], ["0"]]),
-        ('dataFrame("a BIGINT, d DECIMAL(3,1), s STRUCT<x: ARRAY<DOUBLE>>", row(1, 2, row(List.of(3))))', [["a", "d", "s"], ["1", "2.0", "{[3.0]}"]]),
+        (
+            'dataFrame("a BIGINT, d DECIMAL(3,1), s STRUCT<x: ARRAY<DOUBLE>>", row(1, 2, row(List.of(3))))',
+            [["a", "d", "s"], ["1", "2.0", "{[3.0]}"]],
+        ),
     ],
 )
 def test_display_of_java_values(kernel, value, table):
@@ -112,32 +125,54 @@ def test_images(kernel):
     logo = base64.b64encode((kernel.home / "dbfs/FileStore/images/logo.png").read_bytes()).decode()
     drawn = kernel.run("display(new java.awt.image.BufferedImage(3, 2, 1));").displays[0]["image/png"]
     assert base64.b64decode(drawn).endswith(b"IEND\xaeB`\x82")
-    assert kernel.run('display(Path.of(System.getenv("DBFS_ROOT"), "FileStore/images/logo.png"));').displays[0]["image/png"] == logo
+    assert (
+        kernel.run('display(Path.of(System.getenv("DBFS_ROOT"), "FileStore/images/logo.png"));').displays[0][
+            "image/png"
+        ]
+        == logo
+    )
     kernel.run("%fs cp /FileStore/images/logo.png '/FileStore/my logo.PNG'")
-    html = kernel.run("""displayHTML("<img src='/files/my%20logo.PNG?v=1'><IMG SRC=files/images/logo.png>");""").displays[0]["text/html"]
+    html = kernel.run(
+        """displayHTML("<img src='/files/my%20logo.PNG?v=1'><IMG SRC=files/images/logo.png>");"""
+    ).displays[0]["text/html"]
     assert html == f"<img src='data:image/png;base64,{logo}'><IMG SRC=data:image/png;base64,{logo}>"
-    assert kernel.run("%md\n# A ![](files/images/logo.png)").displays[0]["text/markdown"] == f"# A ![](data:image/png;base64,{logo})"
+    assert (
+        kernel.run("%md\n# A ![](files/images/logo.png)").displays[0]["text/markdown"]
+        == f"# A ![](data:image/png;base64,{logo})"
+    )
     assert "none.png does not exist" in kernel.run('displayHTML("<img src=/files/none.png>");').stream("stderr")
 
 
 def test_widgets_are_bound_or_escaped(kernel):
     value = "O'Neil \\' \" ${x} -- ;"
-    kernel.run(f'dbutils.widgets.text("who", {json.dumps(value)}); dbutils.widgets.text("n", "-2"); dbutils.widgets.text("f", "abs");')
-    assert kernel.sql("SELECT :who, '${who}', \"$who\", getArgument('who'), ':who' -- ${absent}") == [[value] * 4 + [":who"]]
-    assert kernel.sql("SET my.size = 5; SELECT 1-${n}, ${f}(${n}), ${my.size}, '\\${n}', '$5 $none'") == [["3", "2", "5", "${n}", "$5 $none"]]
+    kernel.run(
+        f'dbutils.widgets.text("who", {json.dumps(value)}); dbutils.widgets.text("n", "-2"); dbutils.widgets.text("f", "abs");'
+    )
+    assert kernel.sql("SELECT :who, '${who}', \"$who\", getArgument('who'), ':who' -- ${absent}") == [
+        [value] * 4 + [":who"]
+    ]
+    assert kernel.sql("SET my.size = 5; SELECT 1-${n}, ${f}(${n}), ${my.size}, '\\${n}', '$5 $none'") == [
+        ["3", "2", "5", "${n}", "$5 $none"]
+    ]
     assert "name or a number" in kernel.error("%sql SELECT ${who}")
     assert "${typo} is not defined" in kernel.error("%sql SELECT 'a' LIKE '${typo}%'")
     assert "dbutils.widgets.text" in kernel.error("%sql SELECT :typo")
 
 
 def test_widget_statements(kernel):
-    kernel.run('dbutils.widgets.removeAll();')
-    rows = kernel.sql("""CREATE WIDGET TEXT t DEFAULT "a'b"; create widget dropdown `my d` default '1' choices SELECT * FROM range(3); SELECT :t, :`my d`""")
+    kernel.run("dbutils.widgets.removeAll();")
+    rows = kernel.sql(
+        """CREATE WIDGET TEXT t DEFAULT "a'b"; create widget dropdown `my d` default '1' choices SELECT * FROM range(3); SELECT :t, :`my d`"""
+    )
     assert rows == [["a'b", "1"]]
-    assert "not among its choices [0, 1]" in kernel.error("%sql CREATE WIDGET DROPDOWN d DEFAULT '7' CHOICES SELECT * FROM range(2)")
+    assert "not among its choices [0, 1]" in kernel.error(
+        "%sql CREATE WIDGET DROPDOWN d DEFAULT '7' CHOICES SELECT * FROM range(2)"
+    )
     assert kernel.value("%sql REMOVE WIDGET t") == "OK"
     assert kernel.value("dbutils.widgets.getAll()") == "{my d=1}"
-    assert kernel.error('dbutils.widgets.get("t")').startswith("InputWidgetNotDefined: No input widget named t is defined")
+    assert kernel.error('dbutils.widgets.get("t")').startswith(
+        "InputWidgetNotDefined: No input widget named t is defined"
+    )
 
 
 def test_real_flights_give_the_numbers_computed_without_spark(kernel):
@@ -148,7 +183,11 @@ def test_real_flights_give_the_numbers_computed_without_spark(kernel):
         groups[flight["origin"], "late" if flight["delay"] > 15 else "on time"].append(flight["distance"])
 
     kernel.run(f'%fs cp "file:{source}" /flights/')
-    kernel.run('int grace = 15; spark.udf().register("status", udf((Integer delay) -> delay > grace ? "late" : "on time"));')
-    rows = kernel.sql("SELECT origin, status(delay), count(*), sum(distance) FROM json.`/flights` GROUP BY 1, 2 ORDER BY 1, 2")
+    kernel.run(
+        'int grace = 15; spark.udf().register("status", udf((Integer delay) -> delay > grace ? "late" : "on time"));'
+    )
+    rows = kernel.sql(
+        "SELECT origin, status(delay), count(*), sum(distance) FROM json.`/flights` GROUP BY 1, 2 ORDER BY 1, 2"
+    )
     assert len(rows) > 300
     assert rows == [[*key, str(len(miles)), str(sum(miles))] for key, miles in sorted(groups.items())]

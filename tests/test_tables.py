@@ -23,11 +23,18 @@ def other(kernel):
 @pytest.mark.parametrize(
     ("name", "kind"),
     [(f"in_{kind}", f"USING {kind}") for kind in ("delta", "parquet", "orc", "avro", "csv", "json")]
-    + [("in_text", "STORED AS TEXTFILE"), ("in_hive", "STORED AS PARQUET"), ("by_part", "USING parquet PARTITIONED BY (p)"), ("iceberg.db.shared", "")],
+    + [
+        ("in_text", "STORED AS TEXTFILE"),
+        ("in_hive", "STORED AS PARQUET"),
+        ("by_part", "USING parquet PARTITIONED BY (p)"),
+        ("iceberg.db.shared", ""),
+    ],
 )
 def test_no_kernel_reads_a_stale_table(kernel, other, name, kind):
     total = f"SELECT sum(n) FROM {name}"
-    assert kernel.sql(f"CREATE TABLE {name} (n INT, p INT) {kind}; INSERT INTO {name} VALUES (1, 0); {total}") == [["1"]]
+    assert kernel.sql(f"CREATE TABLE {name} (n INT, p INT) {kind}; INSERT INTO {name} VALUES (1, 0); {total}") == [
+        ["1"]
+    ]
     kernel.run(f'var held = spark.table("{name}"); held.count();')
     other.run(f"%sql INSERT INTO {name} VALUES (2, 0)")
     assert kernel.sql(total) == [["3"]]
@@ -76,7 +83,14 @@ def test_delta_is_the_default_and_others_can_read_it(kernel):
         MERGE INTO emp USING (SELECT 3 id, 30 pay, 'a' team) new ON emp.id = new.id WHEN NOT MATCHED THEN INSERT *;
         OPTIMIZE emp""")
     assert kernel.sql("SELECT now.pay, was.pay FROM emp now JOIN emp VERSION AS OF 1 was USING (id)") == [["20", "10"]]
-    assert [row[4] for row in kernel.sql("DESCRIBE HISTORY emp")] == ["OPTIMIZE", "MERGE", "DELETE", "UPDATE", "WRITE", "CREATE TABLE"]
+    assert [row[4] for row in kernel.sql("DESCRIBE HISTORY emp")] == [
+        "OPTIMIZE",
+        "MERGE",
+        "DELETE",
+        "UPDATE",
+        "WRITE",
+        "CREATE TABLE",
+    ]
 
     failing = """spark.sql("SELECT 1 id, CAST(raise_error('boom') AS INT) pay, 'a' team").write().mode("overwrite").saveAsTable("emp");"""
     assert "boom" in kernel.error(failing)
@@ -91,10 +105,22 @@ def test_delta_is_the_default_and_others_can_read_it(kernel):
 def test_iceberg_needs_no_format_and_others_can_read_it(kernel):
     kernel.run('for (int n = 2; n <= 3; n++) spark.range(n).write().mode("overwrite").saveAsTable("iceberg.db.open");')
     assert "delta" in kernel.error("%sql CREATE TABLE iceberg.db.wrong USING delta AS SELECT 1 n")
-    example = (CHECKOUT / "docs/tables.md").read_text().split("```python\n")[1].split("```")[0].replace("db.events", "db.open")
+    example = (
+        (CHECKOUT / "docs/tables.md")
+        .read_text()
+        .split("```python\n")[1]
+        .split("```")[0]
+        .replace("db.events", "db.open")
+    )
     (kernel.folder / "read_iceberg.py").write_text(example)
     env = {**os.environ, "KILN_HOME": str(kernel.home)}
-    read = subprocess.run([need(TOOLS / "iceberg/bin/python"), "read_iceberg.py"], cwd=kernel.folder, env=env, capture_output=True, text=True)
+    read = subprocess.run(
+        [need(TOOLS / "iceberg/bin/python"), "read_iceberg.py"],
+        cwd=kernel.folder,
+        env=env,
+        capture_output=True,
+        text=True,
+    )
     assert sorted(read.stdout.strip("[]\n").split(", ")) == [f"{{'id': {n}}}" for n in range(3)], read.stderr
 
 
@@ -107,7 +133,9 @@ def test_a_users_settings_replace_the_built_in_catalog_even_after_use(other, tmp
             spark.conf().set("spark.sql.catalog.iceberg.warehouse", "file:{tmp_path}/{place}");
             five.write().saveAsTable("iceberg.db.moved");""")
         assert (tmp_path / place / "db/moved/metadata").exists()
-    other.run(f"%sql SET spark.sql.catalog.iceberg.warehouse = file:{tmp_path}/third; CREATE TABLE iceberg.db.moved AS SELECT 1 n")
+    other.run(
+        f"%sql SET spark.sql.catalog.iceberg.warehouse = file:{tmp_path}/third; CREATE TABLE iceberg.db.moved AS SELECT 1 n"
+    )
     assert (tmp_path / "third/db/moved/metadata").exists()
 
 

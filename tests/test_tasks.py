@@ -29,19 +29,55 @@ def spark(request, kernel, tmp_path_factory):
     ("code", "result"),
     [
         (f"int k = 10; {TWO}.map(n -> n * k).collect()", "[10, 20]"),
-        (f'var names = Map.of(1, "a", 2, "b"); String look(int n) {{ return names.get(n); }} {TWO}.map(n -> look(n)).collect()', "[a, b]"),
-        (f"char c = 'x'; boolean b = true; double d = .5; String none = null; {TWO}.map(n -> \"\" + c + b + d + none).first()", "xtrue0.5null"),
-        (f"var total = sc.sc().longAccumulator(); var factor = sc.broadcast(7); {TWO}.foreach(n -> total.add(n * factor.value())); total.value()", "21"),
-        (f"var unrelated = new Object(); int step = 2; {TWO}.map(n -> n > 5 ? unrelated.hashCode() : step).collect()", "[2, 2]"),
+        (
+            f'var names = Map.of(1, "a", 2, "b"); String look(int n) {{ return names.get(n); }} {TWO}.map(n -> look(n)).collect()',
+            "[a, b]",
+        ),
+        (
+            f"char c = 'x'; boolean b = true; double d = .5; String none = null; {TWO}.map(n -> \"\" + c + b + d + none).first()",
+            "xtrue0.5null",
+        ),
+        (
+            f"var total = sc.sc().longAccumulator(); var factor = sc.broadcast(7); {TWO}.foreach(n -> total.add(n * factor.value())); total.value()",
+            "21",
+        ),
+        (
+            f"var unrelated = new Object(); int step = 2; {TWO}.map(n -> n > 5 ? unrelated.hashCode() : step).collect()",
+            "[2, 2]",
+        ),
         (f"class Conf {{ static int limit = 1; }} Conf.limit = 5; {TWO}.map(n -> n + Conf.limit).collect()", "[6, 7]"),
-        (f'class Reg {{ static final List<String> ALL = new ArrayList<>(); }} Reg.ALL.add("x"); {TWO}.map(n -> Reg.ALL.size()).collect()', "[1, 1]"),
-        (f"class Seed {{ static final long NOW = System.nanoTime(); }} {TWO}.map(n -> Seed.NOW).collect().equals(List.of(Seed.NOW, Seed.NOW))", "true"),
-        (f"class Base {{ static int shared; }} class Sub extends Base {{}} Sub.shared = 4; {TWO}.map(n -> Sub.shared).first()", "4"),
-        (f'class Fmt {{ static final java.time.format.DateTimeFormatter ISO = java.time.format.DateTimeFormatter.ISO_DATE; }} {TWO}.map(n -> Fmt.ISO.format(LocalDate.of(2020, 1, n))).first()', "2020-01-01"),
-        (f"class Memo {{ static transient Integer one; static int get() {{ if (one == null) one = 1; return one; }} }} {TWO}.map(n -> Memo.get()).collect()", "[1, 1]"),
-        (f"int base = 3; {TWO}.map(n -> IntStream.range(0, 50).parallel().map(i -> base).sum()).collect()", "[150, 150]"),
-        (f"record Toy(String name, int price) {{}} {TWO}.map(n -> new Toy(\"t\", n)).repartition(1).map(Toy::price).reduce(Integer::sum)", "3"),
-        ('dbutils.fs.put("/tasks/in.txt", "a\\nb\\n", true); sc.textFile("/tasks/in.txt").map(s -> s + s).saveAsTextFile("/tasks/out"); spark.read().text("/tasks/out").count()', "2"),
+        (
+            f'class Reg {{ static final List<String> ALL = new ArrayList<>(); }} Reg.ALL.add("x"); {TWO}.map(n -> Reg.ALL.size()).collect()',
+            "[1, 1]",
+        ),
+        (
+            f"class Seed {{ static final long NOW = System.nanoTime(); }} {TWO}.map(n -> Seed.NOW).collect().equals(List.of(Seed.NOW, Seed.NOW))",
+            "true",
+        ),
+        (
+            f"class Base {{ static int shared; }} class Sub extends Base {{}} Sub.shared = 4; {TWO}.map(n -> Sub.shared).first()",
+            "4",
+        ),
+        (
+            f"class Fmt {{ static final java.time.format.DateTimeFormatter ISO = java.time.format.DateTimeFormatter.ISO_DATE; }} {TWO}.map(n -> Fmt.ISO.format(LocalDate.of(2020, 1, n))).first()",
+            "2020-01-01",
+        ),
+        (
+            f"class Memo {{ static transient Integer one; static int get() {{ if (one == null) one = 1; return one; }} }} {TWO}.map(n -> Memo.get()).collect()",
+            "[1, 1]",
+        ),
+        (
+            f"int base = 3; {TWO}.map(n -> IntStream.range(0, 50).parallel().map(i -> base).sum()).collect()",
+            "[150, 150]",
+        ),
+        (
+            f'record Toy(String name, int price) {{}} {TWO}.map(n -> new Toy("t", n)).repartition(1).map(Toy::price).reduce(Integer::sum)',
+            "3",
+        ),
+        (
+            'dbutils.fs.put("/tasks/in.txt", "a\\nb\\n", true); sc.textFile("/tasks/in.txt").map(s -> s + s).saveAsTextFile("/tasks/out"); spark.read().text("/tasks/out").count()',
+            "2",
+        ),
     ],
 )
 def test_tasks_see_the_notebook(spark, code, result):
@@ -65,25 +101,40 @@ def test_a_large_variable_is_unpacked_once_on_each_executor(spark):
         }
         var big = new Big();
         List<Integer> arrivals() { return sc.parallelize(Collections.nCopies(12, 0), 12).map(n -> big.data[0] * 100 + Big.arrivals).distinct().collect(); }""")
-    assert spark.value("arrivals() + \" \" + arrivals()") == "[1] [1]"
+    assert spark.value('arrivals() + " " + arrivals()') == "[1] [1]"
     assert spark.value("big.data[0] = 1; arrivals()") == "[102]"
 
 
 @pytest.mark.parametrize(
     ("code", "wanted"),
     [
-        (f"var lock = new Object(); {TWO}.map(n -> lock.hashCode()).collect()", ["lock can't be sent", "Create it inside"]),
-        (f"IntUnaryOperator op = n -> n; {TWO}.map(n -> op.applyAsInt(n)).collect()", ["op can't be sent", "a lambda is not"]),
+        (
+            f"var lock = new Object(); {TWO}.map(n -> lock.hashCode()).collect()",
+            ["lock can't be sent", "Create it inside"],
+        ),
+        (
+            f"IntUnaryOperator op = n -> n; {TWO}.map(n -> op.applyAsInt(n)).collect()",
+            ["op can't be sent", "a lambda is not"],
+        ),
         (f"{TWO}.map(n -> spark.range(n).count()).collect()", ["spark can't be used inside"]),
         (f"var frame = spark.range(1); {TWO}.map(n -> frame.count()).collect()", ["frame can't be used inside"]),
         (f"long sum = 0; {TWO}.foreach(n -> sum += n);", ["sum can't be assigned", "accumulator"]),
         (f"class Tally {{ static int n; }} {TWO}.foreach(n -> Tally.n++);", ["Tally.n can't be assigned"]),
-        (f"var seen = new ArrayList<Integer>(); {TWO}.foreach(n -> seen.add(n));", ["seen can't be changed", "accumulator"]),
+        (
+            f"var seen = new ArrayList<Integer>(); {TWO}.foreach(n -> seen.add(n));",
+            ["seen can't be changed", "accumulator"],
+        ),
         (f"int[] box = {{0}}; {TWO}.foreach(n -> box[0] += n);", ["box can't be changed"]),
-        (f"var hits = new java.util.concurrent.atomic.AtomicInteger(); {TWO}.foreach(n -> hits.addAndGet(n));", ["hits can't be changed"]),
+        (
+            f"var hits = new java.util.concurrent.atomic.AtomicInteger(); {TWO}.foreach(n -> hits.addAndGet(n));",
+            ["hits can't be changed"],
+        ),
         (f"{TWO}.foreach(n -> System.exit(3));", ["System.exit(3)"]),
         (f"class Plain {{}} {TWO}.map(n -> new Plain()).collect()", ["Plain", "implements Serializable"]),
-        ('var shout = udf((String s) ->\n  s.trim());\ndataFrame("s STRING", row((Object) null)).select(shout.apply(col("s"))).first()', ["NullPointerException", "at line 2: s.trim()"]),
+        (
+            'var shout = udf((String s) ->\n  s.trim());\ndataFrame("s STRING", row((Object) null)).select(shout.apply(col("s"))).first()',
+            ["NullPointerException", "at line 2: s.trim()"],
+        ),
     ],
 )
 def test_what_cant_be_right_fails_by_name(spark, code, wanted):
@@ -92,7 +143,9 @@ def test_what_cant_be_right_fails_by_name(spark, code, wanted):
     assert len(error.splitlines()) <= 12
 
 
-@pytest.mark.parametrize("key", ["new Key(size)", "size", 'new Tuple2<>("a", size)', "new Keys(List.of(size))", "new Bean(size)"])
+@pytest.mark.parametrize(
+    "key", ["new Key(size)", "size", 'new Tuple2<>("a", size)', "new Keys(List.of(size))", "new Bean(size)"]
+)
 def test_keys_that_hold_enums_meet_in_a_shuffle(spark, key):
     spark.run("""
         enum Size { S, M, L, XL }
@@ -129,8 +182,15 @@ def test_records_are_rows(spark):
             new Kit(null, null, null, null, null, null, null, null, null, null, null, null, 0));""")
     through_tasks = "toDS(kits).repartition(1).map((MapFunction<Kit, Kit>) kit -> kit, encoder(Kit.class))"
     assert spark.value(f"Set.copyOf({through_tasks}.collectAsList()).equals(Set.copyOf(kits))") == "true"
-    for frame in ("spark.createDataFrame(kits, Kit.class)", "spark.createDataFrame(sc.parallelize(kits), Kit.class)", "spark.createDataset(kits, Encoders.bean(Kit.class))"):
-        assert spark.run(f'display({frame}.select("colour", "main.name", "day"));').rows == [["RED", "a", "2020-02-29"], ["NULL"] * 3]
+    for frame in (
+        "spark.createDataFrame(kits, Kit.class)",
+        "spark.createDataFrame(sc.parallelize(kits), Kit.class)",
+        "spark.createDataset(kits, Encoders.bean(Kit.class))",
+    ):
+        assert spark.run(f'display({frame}.select("colour", "main.name", "day"));').rows == [
+            ["RED", "a", "2020-02-29"],
+            ["NULL"] * 3,
+        ]
 
 
 def test_udfs_infer_types_and_cast_arguments(spark):
@@ -174,6 +234,8 @@ def test_a_jar_added_late_reaches_the_tasks(spark, tmp_path):
 
 
 def test_a_local_mount_reaches_the_tasks(spark, tmp_path):
-    spark.run(f'dbutils.fs.mount("file:{tmp_path}", "/mnt/tasks"); spark.range(0, 4, 1, 2).write().json("/mnt/tasks/out");')
+    spark.run(
+        f'dbutils.fs.mount("file:{tmp_path}", "/mnt/tasks"); spark.range(0, 4, 1, 2).write().json("/mnt/tasks/out");'
+    )
     assert len(list(tmp_path.glob("out/part-*"))) == 2
     spark.run("%fs unmount /mnt/tasks")

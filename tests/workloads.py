@@ -29,7 +29,7 @@ def udfs(shown):
     assert [row[1] for row in shown.tables("String upperCase")[0]] == upper
     assert shown.tables("upper_udf('aBcD')") == [[["ABCD", "3"]], [["1", "2", "3"], ["5", "5", "10"]]]
     assert shown.tables("pairs.agg") == shown.tables("SELECT average_udf") == [[["3.0", "3.5"]]]
-    people, exploded = shown.tables("explode(col(\"languages\"))")
+    people, exploded = shown.tables('explode(col("languages"))')
     assert people[1] == ["Michael", "[Spark, Java, NULL]", "{eye -> NULL, hair -> brown}"]
     assert len(exploded) == 9
     assert len(shown.text("!head -5").splitlines()) == 5
@@ -44,7 +44,12 @@ def udfs(shown):
 def dbfs(shown):
     root = ["FileStore/", "databricks-datasets/", "databricks-results/", "local_disk0/", "tmp/", "user/"]
     assert [row[1] for row in shown.tables("%fs ls /")[0]] == root
-    assert [row[1] for row in shown.tables("ls /databricks-datasets")[0]] == ["README.md", "part-00000", "part-00001", "part-00002"]
+    assert [row[1] for row in shown.tables("ls /databricks-datasets")[0]] == [
+        "README.md",
+        "part-00000",
+        "part-00001",
+        "part-00002",
+    ]
     assert shown.text("%fs head").startswith("# Airline")
     assert shown.text("%fs cp") == shown.text("%fs rm") == shown.text("ZipFile") == "true"
     assert "part-00001 has 700 bytes" in shown.text("for (FileInfo")
@@ -61,7 +66,9 @@ def dbfs(shown):
 
 def word_count(shown):
     words = Counter(re.findall(r"\w+", (CHECKOUT / "notebooks/data/book.txt").read_text("latin-1").lower(), re.ASCII))
-    assert re.match(r"Spark 4\.1\.4 is ready as spark and sc \(master .+, app id .+\)\. UI: http", shown.text("textFile"))
+    assert re.match(
+        r"Spark 4\.1\.4 is ready as spark and sc \(master .+, app id .+\)\. UI: http", shown.text("textFile")
+    )
     assert "book: JavaRDD<String> = " in shown.text("textFile")
     assert "Copyright � the" in shown.text("book.take")
     assert shown.text("countByValue").endswith(f"… (truncated, {len(words)} entries)")
@@ -72,8 +79,15 @@ def word_count(shown):
 
 
 def top_n(shown):
-    ranked = {"10065188": ["827272", "885812"], "10068979": ["1069390"], "10074915": ["1122682"], "10075397": ["947751", "336641", "886179"]}
-    assert {user: set(beats.split(",")) for user, beats in shown.tables("concat_ws")[0]} == {user: set(beats) for user, beats in ranked.items()}
+    ranked = {
+        "10065188": ["827272", "885812"],
+        "10068979": ["1069390"],
+        "10074915": ["1122682"],
+        "10075397": ["947751", "336641", "886179"],
+    }
+    assert {user: set(beats.split(",")) for user, beats in shown.tables("concat_ws")[0]} == {
+        user: set(beats) for user, beats in ranked.items()
+    }
     for user, *beats in shown.tables("beat_3")[0]:
         assert sorted(beats) == sorted(ranked[user]) + ["NULL"] * (3 - len(ranked[user]))
     assert dict(shown.tables("sort_array")[0]) == {user: f"[{', '.join(beats)}]" for user, beats in ranked.items()}

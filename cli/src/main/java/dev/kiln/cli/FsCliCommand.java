@@ -1,26 +1,28 @@
 package dev.kiln.cli;
 
+import dev.kiln.dbfs.DbfsFolder;
+import dev.kiln.home.Home;
+import dev.kiln.home.Installation;
+import dev.kiln.home.Redactor;
+import dev.kiln.magics.dbutils.DbfsAccess;
+import dev.kiln.magics.dbutils.Fs;
+import dev.kiln.magics.display.Display;
+import dev.kiln.magics.errors.SparkAdvice;
+import dev.kiln.magics.fs.FsCommand;
+import dev.kiln.magics.fs.Words;
+import dev.kiln.spark.session.KernelLog;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import dev.kiln.magics.dbutils.DbfsAccess;
-import dev.kiln.dbfs.DbfsFolder;
-import dev.kiln.magics.display.Display;
-import java.io.FileNotFoundException;
-import dev.kiln.magics.dbutils.Fs;
-import dev.kiln.magics.fs.FsCommand;
-import dev.kiln.home.Home;
-import java.io.IOException;
-import dev.kiln.home.Installation;
-import dev.kiln.spark.session.KernelLog;
-import java.util.List;
 import picocli.CommandLine.Parameters;
-import dev.kiln.home.Redactor;
-import dev.kiln.magics.errors.SparkAdvice;
-import dev.kiln.magics.fs.Words;
+
 /** {@code kiln fs}. */
 @Command(
     name = "fs",
-    description = "Runs a %%fs command on DBFS: ls, head, put, cp, mv, rm, mkdirs, mounts and more. `kiln fs help` lists them.",
+    description =
+        "Runs a %%fs command on DBFS: ls, head, put, cp, mv, rm, mkdirs, mounts and more. `kiln fs help` lists them.",
     footer = "%nExample: kiln fs cp file:$PWD/sales.csv /tmp/")
 final class FsCliCommand implements Callable<Integer>, FsCommand.Results {
   @Parameters(paramLabel = "COMMAND ARGS", description = "The command and its arguments.")
@@ -35,9 +37,11 @@ final class FsCliCommand implements Callable<Integer>, FsCommand.Results {
     boolean helps = words.isEmpty() || words.get(0).equals("help");
     Fs fs = new Fs(dbfs, helps ? System.out::println : System.err::println);
     try {
-      new FsCommand(fs, dbfs).run(words.stream().map(word -> new Words.Word(word, false)).toList(), this);
+      new FsCommand(fs, dbfs)
+          .run(words.stream().map(word -> new Words.Word(word, false)).toList(), this);
     } catch (FileNotFoundException e) {
-      throw new FileNotFoundException(e.getMessage() + new SparkAdvice(home).hint(e).map(hint -> " " + hint).orElse(""));
+      throw new FileNotFoundException(
+          e.getMessage() + new SparkAdvice(home).hint(e).map(hint -> " " + hint).orElse(""));
     }
     return 0;
   }

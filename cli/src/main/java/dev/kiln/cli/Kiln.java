@@ -1,12 +1,12 @@
 package dev.kiln.cli;
 
-import picocli.CommandLine.Command;
-import picocli.CommandLine;
 import dev.kiln.cli.lab.InstallCommand;
-import dev.kiln.home.Installation;
 import dev.kiln.cli.lab.LabCommand;
-import dev.kiln.home.Redactor;
 import dev.kiln.cli.run.RunCommand;
+import dev.kiln.home.Installation;
+import dev.kiln.home.Redactor;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.ScopeType;
 
@@ -17,7 +17,13 @@ import picocli.CommandLine.ScopeType;
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     versionProvider = Kiln.Version.class,
-    subcommands = {LabCommand.class, RunCommand.class, InstallCommand.class, FsCliCommand.class, SecretsCommand.class})
+    subcommands = {
+      LabCommand.class,
+      RunCommand.class,
+      InstallCommand.class,
+      FsCliCommand.class,
+      SecretsCommand.class
+    })
 public final class Kiln {
   static final class Version implements IVersionProvider {
     @Override
@@ -32,7 +38,7 @@ public final class Kiln {
     Redactor.PROCESS.addSettings(System.getenv());
     // An argument that begins with @ is a name, not a file of more arguments.
     CommandLine command = new CommandLine(new Kiln()).setExpandAtFiles(false);
-    command.getSubcommands().get("fs").setStopAtPositional(true);
+    requireNonNull(command.getSubcommands().get("fs")).setStopAtPositional(true);
     command.setExecutionExceptionHandler(
         (failure, failed, parsed) -> {
           failed.getErr().println("kiln: " + Problems.describe(failure));

@@ -1,11 +1,11 @@
 package dev.kiln.dbfs;
 
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.DelegateToFileSystem;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
+import java.nio.file.Files;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.DelegateToFileSystem;
 import org.apache.hadoop.fs.Path;
 
 /** DBFS for Hadoop's second API, {@code FileContext}, which Delta and streaming checkpoints use. */
@@ -30,7 +30,9 @@ public final class DbfsFileContext extends DelegateToFileSystem {
     DbfsFileSystem dbfs = (DbfsFileSystem) fsImpl;
     Stored from = dbfs.locateForRemoval(source);
     Stored to = dbfs.locateForWriting(target);
-    if (overwrite && from.localFile().filter(Files::isRegularFile).isPresent() && to.localFile().isPresent()) {
+    if (overwrite
+        && from.localFile().filter(Files::isRegularFile).isPresent()
+        && to.localFile().isPresent()) {
       to.replaceWith(from.path());
     } else {
       super.renameInternal(source, target, overwrite);

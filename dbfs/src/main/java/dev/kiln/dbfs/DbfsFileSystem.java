@@ -1,27 +1,29 @@
 package dev.kiln.dbfs;
 
-import java.nio.file.Files;
-import java.nio.file.AccessDeniedException;
-import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.CreateFlag;
-import java.util.EnumSet;
-import org.apache.hadoop.fs.FSDataInputStream;
-import org.apache.hadoop.fs.FSDataOutputStream;
-import java.io.FileNotFoundException;
-import org.apache.hadoop.fs.FileStatus;
-import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.permission.FsPermission;
+import static java.util.Objects.requireNonNull;
+
 import dev.kiln.home.Home;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.net.URI;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.apache.hadoop.fs.ParentNotDirectoryException;
 import java.util.TreeMap;
-import java.net.URI;
-import static java.util.Objects.requireNonNull;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.CommonPathCapabilities;
+import org.apache.hadoop.fs.CreateFlag;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.ParentNotDirectoryException;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.util.Progressable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@code dbfs:}, a folder on the local disk with other stores mounted under {@code /mnt}.
@@ -55,12 +57,17 @@ public final class DbfsFileSystem extends FileSystem {
   /** The Hadoop settings that make {@code /a} mean {@code dbfs:/a} of a home. */
   public static Map<String, String> settingsFor(Home home) {
     return Map.of(
-        "fs.defaultFS", "dbfs:/",
+        "fs.defaultFS",
+        "dbfs:/",
         // The old MapReduce API resolves even absolute paths against this, and takes its scheme.
-        "mapreduce.job.working.dir", "dbfs:/",
-        "fs.dbfs.impl", DbfsFileSystem.class.getName(),
-        "fs.AbstractFileSystem.dbfs.impl", DbfsFileContext.class.getName(),
-        HOME_KEY, home.root().toString());
+        "mapreduce.job.working.dir",
+        "dbfs:/",
+        "fs.dbfs.impl",
+        DbfsFileSystem.class.getName(),
+        "fs.AbstractFileSystem.dbfs.impl",
+        DbfsFileContext.class.getName(),
+        HOME_KEY,
+        home.root().toString());
   }
 
   /** For an executor, which shares the DBFS folder but needn't see the home's secrets. */
@@ -73,7 +80,8 @@ public final class DbfsFileSystem extends FileSystem {
     super.initialize(uri, conf);
     setConf(conf);
     if (uri.getAuthority() != null) {
-      throw new IllegalArgumentException(uri + " needs one slash after the scheme, as in dbfs:/tmp/a.csv");
+      throw new IllegalArgumentException(
+          uri + " needs one slash after the scheme, as in dbfs:/tmp/a.csv");
     }
     String root = conf.get(HOME_KEY);
     Home home = root == null ? Home.fromEnvironment() : new Home(java.nio.file.Path.of(root));
@@ -157,30 +165,54 @@ public final class DbfsFileSystem extends FileSystem {
     try {
       return stored.store().open(stored.path(), bufferSize);
     } catch (FileNotFoundException e) {
-      throw getFileStatus(path).isDirectory() ? new FileNotFoundException(normalize(path) + " is a folder.") : e;
+      throw getFileStatus(path).isDirectory()
+          ? new FileNotFoundException(normalize(path) + " is a folder.")
+          : e;
     }
   }
 
   @Override
   public FSDataOutputStream create(
-      Path path, FsPermission permission, boolean overwrite, int bufferSize, short replication, long blockSize, Progressable progress)
+      Path path,
+      FsPermission permission,
+      boolean overwrite,
+      int bufferSize,
+      short replication,
+      long blockSize,
+      Progressable progress)
       throws IOException {
     Stored stored = locateForWriting(path);
-    return stored.store().create(stored.path(), permission, overwrite, bufferSize, replication, blockSize, progress);
+    return stored
+        .store()
+        .create(stored.path(), permission, overwrite, bufferSize, replication, blockSize, progress);
   }
 
   @Override
   public FSDataOutputStream createNonRecursive(
-      Path path, FsPermission permission, EnumSet<CreateFlag> flags, int bufferSize, short replication, long blockSize, Progressable progress)
+      Path path,
+      FsPermission permission,
+      EnumSet<CreateFlag> flags,
+      int bufferSize,
+      short replication,
+      long blockSize,
+      Progressable progress)
       throws IOException {
     if (!getFileStatus(normalize(path).getParent()).isDirectory()) {
       throw new ParentNotDirectoryException(path.getParent() + " is a file.");
     }
-    return create(path, permission, flags.contains(CreateFlag.OVERWRITE), bufferSize, replication, blockSize, progress);
+    return create(
+        path,
+        permission,
+        flags.contains(CreateFlag.OVERWRITE),
+        bufferSize,
+        replication,
+        blockSize,
+        progress);
   }
 
   @Override
-  public FSDataOutputStream append(Path path, int bufferSize, Progressable progress) throws IOException {
+  public FSDataOutputStream append(Path path, int bufferSize, Progressable progress)
+      throws IOException {
     Stored stored = locateForWriting(path);
     return stored.store().append(stored.path(), bufferSize, progress);
   }
@@ -196,7 +228,11 @@ public final class DbfsFileSystem extends FileSystem {
     Stored from = locateForRemoval(source);
     Stored to = locateForWriting(target);
     if (!from.store().equals(to.store())) {
-      throw new IOException(source + " and " + target + " are in different stores, so it can't be renamed. Use dbutils.fs.mv.");
+      throw new IOException(
+          source
+              + " and "
+              + target
+              + " are in different stores, so it can't be renamed. Use dbutils.fs.mv.");
     }
     return from.store().rename(from.path(), to.path());
   }
@@ -217,6 +253,13 @@ public final class DbfsFileSystem extends FileSystem {
   public void setTimes(Path path, long modified, long accessed) throws IOException {
     Stored stored = locateForWriting(path);
     stored.store().setTimes(stored.path(), modified, accessed);
+  }
+
+  @Override
+  public boolean hasPathCapability(Path path, String capability) throws IOException {
+    return capability.equals(CommonPathCapabilities.FS_APPEND)
+        ? locate(path).store() instanceof LocalStore
+        : super.hasPathCapability(path, capability);
   }
 
   /** Closes the connections to mounted stores. They open again when next used. */
@@ -247,7 +290,8 @@ public final class DbfsFileSystem extends FileSystem {
       java.nio.file.Path folder = backing().home().dbfs();
       if (probe != null && !Files.exists(folder.resolve(probe))) {
         throw new IllegalStateException(
-            "This executor doesn't share the driver's DBFS folder, " + folder
+            "This executor doesn't share the driver's DBFS folder, "
+                + folder
                 + ". Mount that folder at the same path on every worker (over NFS, say), readable by the workers' user,"
                 + " or keep the data on an S3 or Azure mount.");
       }
@@ -258,7 +302,8 @@ public final class DbfsFileSystem extends FileSystem {
   Stored locateForWriting(Path path) throws IOException {
     Path own = normalize(path);
     if (!isLocal(own) && DbfsPaths.isWithin(own.toUri().getPath(), DbfsPaths.DATASETS)) {
-      throw new AccessDeniedException(own + " is read-only, like all of " + DbfsPaths.DATASETS + ".");
+      throw new AccessDeniedException(
+          own + " is read-only, like all of " + DbfsPaths.DATASETS + ".");
     }
     return locate(own);
   }
@@ -271,7 +316,10 @@ public final class DbfsFileSystem extends FileSystem {
     for (Mount mount : mountsNear(own)) {
       if (DbfsPaths.isWithin(mount.mountPoint(), own.toUri().getPath())) {
         throw new AccessDeniedException(
-            own + " can't be removed while " + mount.mountPoint() + " is mounted. Unmount it, or remove what is inside by name.");
+            own
+                + " can't be removed while "
+                + mount.mountPoint()
+                + " is mounted. Unmount it, or remove what is inside by name.");
       }
     }
     return locateForWriting(own);
@@ -287,7 +335,8 @@ public final class DbfsFileSystem extends FileSystem {
   }
 
   private boolean isMountPoint(Path own) throws IOException {
-    return mountsNear(own).stream().anyMatch(mount -> mount.mountPoint().equals(own.toUri().getPath()));
+    return mountsNear(own).stream()
+        .anyMatch(mount -> mount.mountPoint().equals(own.toUri().getPath()));
   }
 
   /** Mounts are looked up anew each time, so another kernel's change holds at once. */
@@ -309,7 +358,15 @@ public final class DbfsFileSystem extends FileSystem {
 
   private static FileStatus renamed(FileStatus status, Path path) {
     return new FileStatus(
-        status.getLen(), status.isDirectory(), status.getReplication(), status.getBlockSize(), status.getModificationTime(),
-        status.getAccessTime(), status.getPermission(), status.getOwner(), status.getGroup(), path);
+        status.getLen(),
+        status.isDirectory(),
+        status.getReplication(),
+        status.getBlockSize(),
+        status.getModificationTime(),
+        status.getAccessTime(),
+        status.getPermission(),
+        status.getOwner(),
+        status.getGroup(),
+        path);
   }
 }

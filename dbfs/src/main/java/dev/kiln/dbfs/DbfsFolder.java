@@ -1,20 +1,21 @@
 package dev.kiln.dbfs;
 
-import java.util.ArrayList;
 import dev.kiln.home.AtomicFiles;
-import java.nio.file.DirectoryNotEmptyException;
 import dev.kiln.home.FileLocks;
-import java.nio.file.Files;
 import dev.kiln.home.Home;
-import java.io.IOException;
 import dev.kiln.home.Installation;
+import java.io.IOException;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.Files;
 import java.nio.file.LinkOption;
-import java.util.List;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.TreeSet;
+import java.util.stream.Stream;
+
 /**
  * The folder behind DBFS, which shell commands see directly. It holds a copy of the sample data, so
  * that nothing can reach the installation's own, and a link at each mount point.
@@ -41,7 +42,8 @@ public final class DbfsFolder {
         () -> {
           if (!Files.exists(root.resolve("FileStore"))) {
             Path images = Files.createDirectories(root.resolve("FileStore/images"));
-            Files.write(images.resolve("logo.png"), Files.readAllBytes(installation.shared("logo.png")));
+            Files.write(
+                images.resolve("logo.png"), Files.readAllBytes(installation.shared("logo.png")));
           }
           for (String folder : STANDARD_FOLDERS) {
             if (!Files.exists(root.resolve(folder), LinkOption.NOFOLLOW_LINKS)) {
@@ -67,7 +69,11 @@ public final class DbfsFolder {
           for (Mount mount : new MountTable(home).read()) {
             Path link = linkOf(mount);
             if (!Files.isSymbolicLink(link)) {
-              repairs.add("The shell can't replace the mount point " + mount.mountPoint() + "." + rescue(link));
+              repairs.add(
+                  "The shell can't replace the mount point "
+                      + mount.mountPoint()
+                      + "."
+                      + rescue(link));
               place(mount);
             }
           }
@@ -84,13 +90,15 @@ public final class DbfsFolder {
 
   /** The mount points that are object stores. */
   public List<String> outOfReach() throws IOException {
-    return new MountTable(home).read().stream().filter(mount -> !mount.isLocal()).map(Mount::mountPoint).toList();
+    return new MountTable(home)
+        .read().stream().filter(mount -> !mount.isLocal()).map(Mount::mountPoint).toList();
   }
 
   void place(Mount mount) throws IOException {
     Path link = linkOf(mount);
     Files.createDirectories(link.getParent());
-    String hides = "Could not mount " + mount + ": it would hide the files that are there. Move them first.";
+    String hides =
+        "Could not mount " + mount + ": it would hide the files that are there. Move them first.";
     if (Files.isRegularFile(link, LinkOption.NOFOLLOW_LINKS)) {
       throw new IOException(hides);
     }
@@ -99,7 +107,8 @@ public final class DbfsFolder {
     } catch (DirectoryNotEmptyException e) {
       throw new IOException(hides);
     }
-    Files.createSymbolicLink(link, Path.of(mount.isLocal() ? mount.resolve("").toUri().getPath() : OUT_OF_REACH));
+    Files.createSymbolicLink(
+        link, Path.of(mount.isLocal() ? mount.resolve("").toUri().getPath() : OUT_OF_REACH));
   }
 
   void unplace(Mount mount) throws IOException {
@@ -132,8 +141,10 @@ public final class DbfsFolder {
       for (String name : namesIn(original, copy)) {
         mirror(original.resolve(name), copy.resolve(name), repairs);
       }
-    } else if (!Files.isRegularFile(copy, LinkOption.NOFOLLOW_LINKS) || Files.mismatch(original, copy) >= 0) {
-      repairs.add(readOnly + (Files.isRegularFile(copy, LinkOption.NOFOLLOW_LINKS) ? "" : rescue(copy)));
+    } else if (!Files.isRegularFile(copy, LinkOption.NOFOLLOW_LINKS)
+        || Files.mismatch(original, copy) >= 0) {
+      repairs.add(
+          readOnly + (Files.isRegularFile(copy, LinkOption.NOFOLLOW_LINKS) ? "" : rescue(copy)));
       AtomicFiles.writePrivate(copy, Files.readAllBytes(original));
       Files.setPosixFilePermissions(copy, PosixFilePermissions.fromString("r--r--r--"));
     }
@@ -154,7 +165,8 @@ public final class DbfsFolder {
     if (!Files.exists(stray, LinkOption.NOFOLLOW_LINKS)) {
       return "";
     }
-    Path folder = Files.createTempDirectory(Files.createDirectories(root.resolve("tmp/rescued")), "");
+    Path folder =
+        Files.createTempDirectory(Files.createDirectories(root.resolve("tmp/rescued")), "");
     Path moved = Files.move(stray, folder.resolve(stray.getFileName()));
     return " What was written there is now dbfs:/" + root.relativize(moved);
   }

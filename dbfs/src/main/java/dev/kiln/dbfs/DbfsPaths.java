@@ -1,10 +1,10 @@
 package dev.kiln.dbfs;
 
 import java.io.File;
+import java.net.URI;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.net.URI;
 import org.apache.hadoop.fs.Path;
 
 /** The paths of {@code %fs} and {@code dbutils.fs}: DBFS unless they have a scheme. */
@@ -12,7 +12,8 @@ public final class DbfsPaths {
   public static final String SCHEME = "dbfs";
   public static final String DATASETS = "/databricks-datasets";
 
-  private static final Pattern WITH_SCHEME = Pattern.compile("(?i)(dbfs|file):.*|[a-z][a-z0-9+.-]*://.*", Pattern.DOTALL);
+  private static final Pattern WITH_SCHEME =
+      Pattern.compile("(?i)(dbfs|file):.*|[a-z][a-z0-9+.-]*://.*", Pattern.DOTALL);
 
   private DbfsPaths() {}
 
@@ -30,24 +31,31 @@ public final class DbfsPaths {
       return new Path(scheme + ":" + rest);
     }
     if (rest.matches("(?s)//[^/].*") || (scheme.equals("file") && !rest.startsWith("/"))) {
-      throw new IllegalArgumentException(typed + " needs one slash after the scheme, as in " + scheme + ":/tmp/a.csv");
+      throw new IllegalArgumentException(
+          typed + " needs one slash after the scheme, as in " + scheme + ":/tmp/a.csv");
     }
-    return scheme.equals(SCHEME) ? of("/" + rest) : new Path(scheme, null, rest.replaceAll("/+", "/"));
+    return scheme.equals(SCHEME)
+        ? of("/" + rest)
+        : new Path(scheme, null, rest.replaceAll("/+", "/"));
   }
 
   static Path of(String absolute) {
     Path path = new Path(SCHEME, null, absolute.replaceAll("/+", "/"));
     String normalized = path.toUri().getPath();
     if (isWithin(normalized, "/..")) {
-      throw new IllegalArgumentException("dbfs:" + absolute.replaceAll("/+", "/") + " climbs out of the DBFS root.");
+      throw new IllegalArgumentException(
+          "dbfs:" + absolute.replaceAll("/+", "/") + " climbs out of the DBFS root.");
     }
-    return normalized.length() > 1 && normalized.endsWith("/") ? of(normalized.substring(0, normalized.length() - 1)) : path;
+    return normalized.length() > 1 && normalized.endsWith("/")
+        ? of(normalized.substring(0, normalized.length() - 1))
+        : path;
   }
 
   /** Hadoop's own {@code new Path(parent, name)} takes a colon in the name for a scheme's. */
   public static Path child(Path parent, String name) {
     URI uri = parent.toUri();
-    return new Path(uri.getScheme(), uri.getAuthority(), uri.getPath().replaceFirst("/$", "") + "/" + name);
+    return new Path(
+        uri.getScheme(), uri.getAuthority(), uri.getPath().replaceFirst("/$", "") + "/" + name);
   }
 
   /** Whether a slash-separated path is the folder itself or lies below it. */
@@ -58,7 +66,8 @@ public final class DbfsPaths {
   /** What to try when a path that is missing in DBFS exists on the local disk. */
   public static Optional<String> localAlternative(String absolute) {
     if (absolute.startsWith("/dbfs/")) {
-      return Optional.of("/dbfs is for the shell. Here, write " + absolute.substring("/dbfs".length()));
+      return Optional.of(
+          "/dbfs is for the shell. Here, write " + absolute.substring("/dbfs".length()));
     }
     return new File(absolute).exists()
         ? Optional.of("It exists on the local disk: write file:" + absolute)

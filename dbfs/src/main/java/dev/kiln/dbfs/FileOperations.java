@@ -1,26 +1,27 @@
 package dev.kiln.dbfs;
 
-import java.nio.file.AccessDeniedException;
-import java.util.ArrayList;
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CodingErrorAction;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
-import org.apache.hadoop.conf.Configuration;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
-import java.io.FileNotFoundException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
-import java.nio.file.Files;
 import org.apache.hadoop.fs.GlobFilter;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
 import org.apache.hadoop.fs.LocalFileSystem;
-import java.util.Optional;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.Path;
 
 /** The file commands of {@code dbutils.fs}, on any Hadoop file system. None loses data unasked. */
@@ -62,7 +63,8 @@ public final class FileOperations {
       Path literal = DbfsPaths.child(parent, pattern.getName());
       if (status(literal).isPresent()) {
         matches.add(literal);
-      } else if (hasWildcard(pattern.getName()) && status(parent).filter(FileStatus::isDirectory).isPresent()) {
+      } else if (hasWildcard(pattern.getName())
+          && status(parent).filter(FileStatus::isDirectory).isPresent()) {
         GlobFilter glob = new GlobFilter(pattern.getName());
         list(parent).stream().map(FileStatus::getPath).filter(glob::accept).forEach(matches::add);
       }
@@ -79,14 +81,18 @@ public final class FileOperations {
 
   public Head head(Path file, int maxBytes) throws IOException {
     if (maxBytes < 0 || maxBytes > MAX_HEAD_BYTES) {
-      throw new IllegalArgumentException("maxBytes must be between 0 and " + MAX_HEAD_BYTES + ", not " + maxBytes);
+      throw new IllegalArgumentException(
+          "maxBytes must be between 0 and " + MAX_HEAD_BYTES + ", not " + maxBytes);
     }
     try (InputStream in = open(file)) {
       byte[] bytes = in.readNBytes(maxBytes);
       boolean truncated = in.read() >= 0;
       // Told that more follows, the decoder drops a character that the limit cut in two.
       CharBuffer text = CharBuffer.allocate(bytes.length);
-      UTF_8.newDecoder().onMalformedInput(CodingErrorAction.REPLACE).decode(ByteBuffer.wrap(bytes), text, !truncated);
+      UTF_8
+          .newDecoder()
+          .onMalformedInput(CodingErrorAction.REPLACE)
+          .decode(ByteBuffer.wrap(bytes), text, !truncated);
       return new Head(text.flip().toString(), truncated);
     }
   }
@@ -98,7 +104,8 @@ public final class FileOperations {
       throw new FileAlreadyExistsException(file + " is a folder.");
     }
     if (existing.isPresent() && !overwrite) {
-      throw new FileAlreadyExistsException(file + " exists. To replace it, pass overwrite = true (-f in %fs).");
+      throw new FileAlreadyExistsException(
+          file + " exists. To replace it, pass overwrite = true (-f in %fs).");
     }
     mkdirs(file.getParent());
     target.writeWhole(overwrite, out -> out.write(content));
@@ -124,19 +131,25 @@ public final class FileOperations {
     Stored stored = forRemoval(path);
     Optional<FileStatus> status = status(path);
     boolean isLink = stored.localFile().filter(Files::isSymbolicLink).isPresent();
-    if (!recurse && !isLink && status.filter(FileStatus::isDirectory).isPresent() && !list(path).isEmpty()) {
-      throw new IOException(path + " is a folder with files in it. To remove it, pass recurse = true (-r in %fs).");
+    if (!recurse
+        && !isLink
+        && status.filter(FileStatus::isDirectory).isPresent()
+        && !list(path).isEmpty()) {
+      throw new IOException(
+          path + " is a folder with files in it. To remove it, pass recurse = true (-r in %fs).");
     }
     return status.isPresent() && stored.store().delete(stored.path(), recurse);
   }
 
   /** Copies, telling {@code progress} how far it is now and then. */
-  public void copy(Path from, Path to, boolean recurse, Consumer<String> progress) throws IOException {
+  public void copy(Path from, Path to, boolean recurse, Consumer<String> progress)
+      throws IOException {
     new Transfer(this, conf, from, to, recurse).copy(progress);
   }
 
   /** Moves. The source is removed only after all of it has arrived. */
-  public void move(Path from, Path to, boolean recurse, Consumer<String> progress) throws IOException {
+  public void move(Path from, Path to, boolean recurse, Consumer<String> progress)
+      throws IOException {
     forRemoval(from);
     Transfer transfer = new Transfer(this, conf, from, to, recurse);
     if (!transfer.rename()) {

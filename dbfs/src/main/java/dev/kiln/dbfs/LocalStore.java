@@ -1,31 +1,33 @@
 package dev.kiln.dbfs;
 
+import static java.util.Objects.requireNonNull;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.URI;
 import java.nio.file.AccessDeniedException;
-import java.util.ArrayList;
-import java.nio.file.attribute.BasicFileAttributes;
-import org.apache.hadoop.conf.Configuration;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.DirectoryStream;
-import java.io.FileNotFoundException;
-import org.apache.hadoop.fs.FileStatus;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.FileVisitResult;
 import java.nio.file.Files;
-import org.apache.hadoop.fs.permission.FsPermission;
-import java.io.IOException;
 import java.nio.file.LinkOption;
-import java.util.List;
 import java.nio.file.NoSuchFileException;
-import org.jspecify.annotations.Nullable;
-import org.apache.hadoop.fs.PathIsNotEmptyDirectoryException;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
-import org.apache.hadoop.fs.RawLocalFileSystem;
-import java.nio.file.SimpleFileVisitor;
-import java.net.URI;
-import static java.util.Objects.requireNonNull;
-import java.nio.file.FileAlreadyExistsException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.PathIsNotEmptyDirectoryException;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The local disk, with HDFS's rules for renaming and no checksum files. It avoids the {@code ls}
@@ -53,8 +55,10 @@ final class LocalStore extends RawLocalFileSystem {
     java.nio.file.Path file = fileOf(path);
     try {
       // A link that leads nowhere is shown as itself, so that it can be seen and removed.
-      LinkOption[] options = Files.exists(file) ? new LinkOption[0] : new LinkOption[] {LinkOption.NOFOLLOW_LINKS};
-      PosixFileAttributes attributes = Files.readAttributes(file, PosixFileAttributes.class, options);
+      LinkOption[] options =
+          Files.exists(file) ? new LinkOption[0] : new LinkOption[] {LinkOption.NOFOLLOW_LINKS};
+      PosixFileAttributes attributes =
+          Files.readAttributes(file, PosixFileAttributes.class, options);
       return new FileStatus(
           attributes.isDirectory() ? 0 : attributes.size(),
           attributes.isDirectory(),
@@ -98,8 +102,20 @@ final class LocalStore extends RawLocalFileSystem {
   }
 
   @Override
+  protected OutputStream createOutputStreamWithMode(
+      Path path, boolean append, @Nullable FsPermission permission) throws IOException {
+    if (!append && Files.isDirectory(fileOf(path))) {
+      throw new org.apache.hadoop.fs.FileAlreadyExistsException(path + " is a folder.");
+    }
+    return super.createOutputStreamWithMode(path, append, permission);
+  }
+
+  @Override
   public void setPermission(Path path, FsPermission permission) throws IOException {
-    String bits = permission.getUserAction().SYMBOL + permission.getGroupAction().SYMBOL + permission.getOtherAction().SYMBOL;
+    String bits =
+        permission.getUserAction().SYMBOL
+            + permission.getGroupAction().SYMBOL
+            + permission.getOtherAction().SYMBOL;
     Files.setPosixFilePermissions(fileOf(path), PosixFilePermissions.fromString(bits));
   }
 
@@ -141,18 +157,23 @@ final class LocalStore extends RawLocalFileSystem {
   /** Deletes a tree, and links in it as links. */
   private static final class Deleter extends SimpleFileVisitor<java.nio.file.Path> {
     @Override
-    public FileVisitResult visitFile(java.nio.file.Path file, BasicFileAttributes attributes) throws IOException {
+    public FileVisitResult visitFile(java.nio.file.Path file, BasicFileAttributes attributes)
+        throws IOException {
       Files.deleteIfExists(file);
       return FileVisitResult.CONTINUE;
     }
 
     @Override
-    public FileVisitResult visitFileFailed(java.nio.file.Path file, IOException failure) throws IOException {
-      return failure instanceof NoSuchFileException ? FileVisitResult.CONTINUE : super.visitFileFailed(file, failure);
+    public FileVisitResult visitFileFailed(java.nio.file.Path file, IOException failure)
+        throws IOException {
+      return failure instanceof NoSuchFileException
+          ? FileVisitResult.CONTINUE
+          : super.visitFileFailed(file, failure);
     }
 
     @Override
-    public FileVisitResult postVisitDirectory(java.nio.file.Path folder, @Nullable IOException failure) throws IOException {
+    public FileVisitResult postVisitDirectory(
+        java.nio.file.Path folder, @Nullable IOException failure) throws IOException {
       if (failure != null) {
         throw failure;
       }

@@ -1,13 +1,13 @@
 package dev.kiln.dbfs;
 
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import dev.kiln.home.Redactor;
 import java.io.Serializable;
+import java.net.URI;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.net.URI;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -16,27 +16,41 @@ import org.apache.hadoop.fs.Path;
  * @param source its address, never with credentials in it
  * @param configs Hadoop settings for the store, credentials among them
  */
-public record Mount(String mountPoint, String source, String encryptionType, Map<String, String> configs) implements Serializable {
+public record Mount(
+    String mountPoint, String source, String encryptionType, Map<String, String> configs)
+    implements Serializable {
   static final String FOLDER = "/mnt";
 
-  private static final Set<String> SCHEMES = Set.of("s3a", "wasb", "wasbs", "abfs", "abfss", "file");
+  private static final Set<String> SCHEMES =
+      Set.of("s3a", "wasb", "wasbs", "abfs", "abfss", "file");
   private static final Pattern S3_WITH_KEYS = Pattern.compile("s3a://([^:/@]+):(.+)@([^@]+)");
-  private static final Pattern CREDENTIAL = Pattern.compile("(?i)secret|password|token$|access\\.key|account\\.key\\.|\\.sas\\.|encryption\\.key");
+  private static final Pattern CREDENTIAL =
+      Pattern.compile(
+          "(?i)secret|password|token$|access\\.key|account\\.key\\.|\\.sas\\.|encryption\\.key");
 
   /** Checks what a user passed to {@code mount}, and moves credentials out of the source. */
-  public static Mount of(String source, String mountPoint, String encryptionType, Map<String, String> extraConfigs) {
+  public static Mount of(
+      String source, String mountPoint, String encryptionType, Map<String, String> extraConfigs) {
     Map<String, String> configs = new TreeMap<>(extraConfigs);
-    String address = source.startsWith("/") ? "file:" + source : source.replaceFirst("^s3n?://", "s3a://");
+    String address =
+        source.startsWith("/") ? "file:" + source : source.replaceFirst("^s3n?://", "s3a://");
     Matcher withKeys = S3_WITH_KEYS.matcher(address);
     if (withKeys.matches()) {
       Redactor.PROCESS.add(withKeys.group(2));
       configs.put("fs.s3a.access.key", withKeys.group(1));
-      configs.put("fs.s3a.secret.key", withKeys.group(2).replaceAll("(?i)%2F", "/").replaceAll("(?i)%2B", "+").replaceAll("(?i)%3D", "="));
+      configs.put(
+          "fs.s3a.secret.key",
+          withKeys
+              .group(2)
+              .replaceAll("(?i)%2F", "/")
+              .replaceAll("(?i)%2B", "+")
+              .replaceAll("(?i)%3D", "="));
       address = "s3a://" + withKeys.group(3);
     }
     hideCredentials(configs);
     if (!SCHEMES.contains(address.split(":", 2)[0])) {
-      throw new IllegalArgumentException("A mount's source begins with s3a://, wasbs://, abfss:// or file:/, unlike " + address);
+      throw new IllegalArgumentException(
+          "A mount's source begins with s3a://, wasbs://, abfss:// or file:/, unlike " + address);
     }
     return new Mount(pointOf(mountPoint), address, encryptionType, configs);
   }

@@ -1,16 +1,16 @@
 package dev.kiln.dbfs;
 
-import java.util.ArrayList;
+import com.fasterxml.jackson.core.JacksonException;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.kiln.home.AtomicFiles;
-import java.util.Comparator;
 import dev.kiln.home.FileLocks;
-import java.nio.file.Files;
 import dev.kiln.home.Home;
 import java.io.IOException;
-import java.util.List;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import com.fasterxml.jackson.core.JacksonException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 
 /** The mounts of a home, kept with its secrets. */
 public final class MountTable {
@@ -40,7 +40,11 @@ public final class MountTable {
       return mounts;
     } catch (JacksonException e) {
       // The parser's own message would quote the credentials.
-      throw new IOException(file + " is damaged at line " + e.getLocation().getLineNr() + ". Restore it, or delete it and mount again.");
+      throw new IOException(
+          file
+              + " is damaged at line "
+              + e.getLocation().getLineNr()
+              + ". Restore it, or delete it and mount again.");
     }
   }
 
@@ -51,7 +55,8 @@ public final class MountTable {
           List<Mount> mounts = new ArrayList<>(read());
           change.apply(mounts);
           mounts.sort(Comparator.comparing(Mount::mountPoint));
-          AtomicFiles.writePrivate(file, JSON.writerWithDefaultPrettyPrinter().writeValueAsBytes(mounts));
+          AtomicFiles.writePrivate(
+              file, JSON.writerWithDefaultPrettyPrinter().writeValueAsBytes(mounts));
         });
   }
 }

@@ -1,17 +1,18 @@
 package dev.kiln.dbfs;
 
-import org.apache.hadoop.conf.Configuration;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
 import java.io.FileNotFoundException;
-import org.apache.hadoop.fs.FileSystem;
-import java.util.concurrent.FutureTask;
-import java.util.HashMap;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+
 /** Connections to mounted object stores, each with its own mount's settings and no other's. */
 final class MountedStores {
   private static final String PROVIDER = "fs.s3a.aws.credentials.provider";
@@ -66,7 +67,8 @@ final class MountedStores {
     } catch (ExecutionException e) {
       throw new IOException("Could not mount " + mount + ".", e.getCause());
     } catch (TimeoutException e) {
-      throw new IOException("Could not mount " + mount + ": the store gave no answer in 20 seconds.");
+      throw new IOException(
+          "Could not mount " + mount + ": the store gave no answer in 20 seconds.");
     } catch (InterruptedException e) {
       throw new InterruptedIOException("Interrupted while mounting " + mount);
     } finally {
@@ -81,7 +83,8 @@ final class MountedStores {
         return store.listStatusIterator(root).hasNext();
       } catch (FileNotFoundException e) {
         // The folder needn't exist yet, but its container must. S3 says so of a bucket itself.
-        return mount.source().startsWith("s3a:") || store.listStatusIterator(new org.apache.hadoop.fs.Path("/")).hasNext();
+        return mount.source().startsWith("s3a:")
+            || store.listStatusIterator(new org.apache.hadoop.fs.Path("/")).hasNext();
       }
     }
   }
@@ -92,7 +95,8 @@ final class MountedStores {
     if (mount.source().startsWith("s3a:")) {
       nameS3Credentials(mount, conf);
       encryptS3(mount.encryptionType(), conf);
-      if (mount.configs().containsKey("fs.s3a.endpoint") && !mount.configs().containsKey("fs.s3a.path.style.access")) {
+      if (mount.configs().containsKey("fs.s3a.endpoint")
+          && !mount.configs().containsKey("fs.s3a.path.style.access")) {
         conf.setBoolean("fs.s3a.path.style.access", true);
       }
     }
@@ -104,18 +108,28 @@ final class MountedStores {
     Map<String, String> given = mount.configs();
     String provider = given.get(PROVIDER);
     if (provider == null && given.containsKey("fs.s3a.access.key")) {
-      provider = S3A + (given.containsKey("fs.s3a.session.token") ? "TemporaryAWSCredentialsProvider" : "SimpleAWSCredentialsProvider");
+      provider =
+          S3A
+              + (given.containsKey("fs.s3a.session.token")
+                  ? "TemporaryAWSCredentialsProvider"
+                  : "SimpleAWSCredentialsProvider");
     }
     if (provider == null) {
       throw new IllegalArgumentException(
-          "No credentials are named for " + mount.source() + ". Give fs.s3a.access.key and fs.s3a.secret.key in extraConfigs, or set "
-              + PROVIDER + " there: " + S3A + "auth.IAMInstanceCredentialsProvider is the instance role.");
+          "No credentials are named for "
+              + mount.source()
+              + ". Give fs.s3a.access.key and fs.s3a.secret.key in extraConfigs, or set "
+              + PROVIDER
+              + " there: "
+              + S3A
+              + "auth.IAMInstanceCredentialsProvider is the instance role.");
     }
     conf.set(PROVIDER, provider);
     if ("AssumeRole".equals(given.get("fs.s3a.credentialsType"))) {
       String role = given.get("fs.s3a.stsAssumeRole.arn");
       if (role == null) {
-        throw new IllegalArgumentException("AssumeRole needs fs.s3a.stsAssumeRole.arn in extraConfigs.");
+        throw new IllegalArgumentException(
+            "AssumeRole needs fs.s3a.stsAssumeRole.arn in extraConfigs.");
       }
       conf.set("fs.s3a.assumed.role.arn", role);
       conf.set("fs.s3a.assumed.role.credentials.provider", provider);
@@ -123,7 +137,10 @@ final class MountedStores {
     }
     // Settings for one bucket, in a site file, would win over the mount's own.
     String bucket = "fs.s3a.bucket." + mount.resolve("").toUri().getHost() + ".";
-    conf.getPropsWithPrefix(bucket).keySet().stream().map(key -> bucket + key).filter(key -> !given.containsKey(key)).forEach(conf::unset);
+    conf.getPropsWithPrefix(bucket).keySet().stream()
+        .map(key -> bucket + key)
+        .filter(key -> !given.containsKey(key))
+        .forEach(conf::unset);
   }
 
   private static void encryptS3(String type, Configuration conf) {
@@ -133,7 +150,8 @@ final class MountedStores {
       conf.set("fs.s3a.encryption.algorithm", "SSE-KMS");
       conf.set("fs.s3a.encryption.key", type.replaceFirst("sse-kms:?", ""));
     } else if (!type.isEmpty()) {
-      throw new IllegalArgumentException("The encryption type is sse-s3, sse-kms or sse-kms:KEY, not " + type);
+      throw new IllegalArgumentException(
+          "The encryption type is sse-s3, sse-kms or sse-kms:KEY, not " + type);
     }
   }
 }

@@ -1,13 +1,14 @@
 package dev.kiln.dbfs;
 
-import org.apache.hadoop.conf.Configuration;
-import java.io.FileNotFoundException;
-import org.apache.hadoop.fs.FileSystem;
-import java.nio.file.Files;
 import dev.kiln.home.Home;
+import java.io.FileNotFoundException;
 import java.io.IOException;
-import java.util.List;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+
 /** Mounting and unmounting, for all kernels of a home. */
 public final class Mounts {
   private final Home home;
@@ -67,7 +68,8 @@ public final class Mounts {
     }
     Path dbfs = home.dbfs().toRealPath();
     if (folder.toRealPath().startsWith(dbfs)) {
-      throw new IllegalArgumentException("Could not mount " + mount + ": it is part of DBFS already.");
+      throw new IllegalArgumentException(
+          "Could not mount " + mount + ": it is part of DBFS already.");
     }
   }
 
@@ -76,8 +78,10 @@ public final class Mounts {
       if (other.mountPoint().equals(mount.mountPoint())) {
         throw new IllegalArgumentException("Directory already mounted: " + mount.mountPoint());
       }
-      if (DbfsPaths.isWithin(mount.mountPoint(), other.mountPoint()) || DbfsPaths.isWithin(other.mountPoint(), mount.mountPoint())) {
-        throw new IllegalArgumentException("Mounts can't nest: " + other.mountPoint() + " is mounted.");
+      if (DbfsPaths.isWithin(mount.mountPoint(), other.mountPoint())
+          || DbfsPaths.isWithin(other.mountPoint(), mount.mountPoint())) {
+        throw new IllegalArgumentException(
+            "Mounts can't nest: " + other.mountPoint() + " is mounted.");
       }
     }
   }

@@ -1,22 +1,22 @@
 package dev.kiln.dbfs;
 
-import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.StandardCopyOption;
+import java.util.Optional;
+import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
+import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileContext;
 import org.apache.hadoop.fs.FileSystem;
-import java.nio.file.Files;
-import java.io.IOException;
 import org.apache.hadoop.fs.LocalFileSystem;
-import java.util.Optional;
 import org.apache.hadoop.fs.Options;
-import java.io.OutputStream;
-import org.apache.hadoop.fs.PathIOException;
-import java.nio.file.StandardCopyOption;
-import java.net.URI;
-import java.util.UUID;
-import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.PathIOException;
 import org.apache.hadoop.fs.azure.NativeAzureFileSystem;
 
 /** Where a file really is: a store, and a path in it. */
@@ -31,7 +31,9 @@ public record Stored(FileSystem store, Path path) {
 
   /** The place of any path, for writing. DBFS refuses here what is read-only. */
   public static Stored forWriting(Path path, Configuration conf) throws IOException {
-    return path.getFileSystem(conf) instanceof DbfsFileSystem dbfs ? dbfs.locateForWriting(path) : forReading(path, conf);
+    return path.getFileSystem(conf) instanceof DbfsFileSystem dbfs
+        ? dbfs.locateForWriting(path)
+        : forReading(path, conf);
   }
 
   static Stored forReading(Path path, Configuration conf) throws IOException {
@@ -52,7 +54,10 @@ public record Stored(FileSystem store, Path path) {
       return realPath(local.fileOf(path)).toString();
     }
     URI uri = store.makeQualified(path).toUri();
-    return uri.getScheme().replaceFirst("s$", "") + "://" + uri.getAuthority() + uri.getPath().replaceFirst("/$", "");
+    return uri.getScheme().replaceFirst("s$", "")
+        + "://"
+        + uri.getAuthority()
+        + uri.getPath().replaceFirst("/$", "");
   }
 
   /**
@@ -70,7 +75,10 @@ public record Stored(FileSystem store, Path path) {
       return;
     }
     // Writing through a link changes the file that it leads to, as the shell would.
-    Stored target = store instanceof LocalStore local ? new Stored(store, LocalStore.pathOf(realPath(local.fileOf(path)))) : this;
+    Stored target =
+        store instanceof LocalStore local
+            ? new Stored(store, LocalStore.pathOf(realPath(local.fileOf(path))))
+            : this;
     Path partial = DbfsPaths.child(target.path.getParent(), PARTIAL + UUID.randomUUID());
     try {
       try (FSDataOutputStream out = store.create(partial)) {
@@ -97,7 +105,8 @@ public record Stored(FileSystem store, Path path) {
       // Its public rename refuses a target that exists; the store's copies over it in one step.
       azure.getStore().rename(azure.pathToKey(source), azure.pathToKey(path));
     } else {
-      FileContext.getFileContext(path.toUri(), store.getConf()).rename(source, path, Options.Rename.OVERWRITE);
+      FileContext.getFileContext(path.toUri(), store.getConf())
+          .rename(source, path, Options.Rename.OVERWRITE);
     }
   }
 
@@ -112,7 +121,9 @@ public record Stored(FileSystem store, Path path) {
       written = true;
       out.close();
     } catch (PathIOException e) {
-      if (written && !overwrite && e.getClass().getSimpleName().equals("RemoteFileChangedException")) {
+      if (written
+          && !overwrite
+          && e.getClass().getSimpleName().equals("RemoteFileChangedException")) {
         throw new FileAlreadyExistsException(path.toString());
       }
       throw e;
@@ -125,6 +136,8 @@ public record Stored(FileSystem store, Path path) {
 
   private static java.nio.file.Path realPath(java.nio.file.Path file) throws IOException {
     java.nio.file.Path parent = file.getParent();
-    return Files.exists(file) || parent == null ? file.toRealPath() : realPath(parent).resolve(file.getFileName());
+    return Files.exists(file) || parent == null
+        ? file.toRealPath()
+        : realPath(parent).resolve(file.getFileName());
   }
 }

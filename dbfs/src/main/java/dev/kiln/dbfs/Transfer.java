@@ -1,24 +1,24 @@
 package dev.kiln.dbfs;
 
-import java.util.ArrayList;
-import java.nio.file.AtomicMoveNotSupportedException;
-import org.apache.hadoop.conf.Configuration;
-import java.util.function.Consumer;
-import java.time.Duration;
 import java.io.FileNotFoundException;
-import org.apache.hadoop.fs.FileStatus;
-import java.nio.file.Files;
-import java.util.HashSet;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.nio.file.AtomicMoveNotSupportedException;
+import java.nio.file.Files;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.io.OutputStream;
 import java.util.Set;
-import java.nio.file.StandardCopyOption;
+import java.util.function.Consumer;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 
 /** One copy or move, planned and checked in full before anything is written. */
@@ -36,24 +36,32 @@ final class Transfer {
   private long totalBytes;
   private long nextReport;
 
-  Transfer(FileOperations files, Configuration conf, Path from, Path to, boolean recurse) throws IOException {
+  Transfer(FileOperations files, Configuration conf, Path from, Path to, boolean recurse)
+      throws IOException {
     this.files = files;
     this.conf = conf;
-    FileStatus source = files.status(from).orElseThrow(() -> new FileNotFoundException(from + " does not exist."));
+    FileStatus source =
+        files.status(from).orElseThrow(() -> new FileNotFoundException(from + " does not exist."));
     if (source.isDirectory() && !recurse) {
-      throw new IllegalArgumentException(from + " is a folder. To take all of it, pass recurse = true (-r in %fs).");
+      throw new IllegalArgumentException(
+          from + " is a folder. To take all of it, pass recurse = true (-r in %fs).");
     }
     sourceIdentity = Stored.forReading(from, conf).identity();
-    boolean landsInside = source.isFile() && files.status(to).filter(FileStatus::isDirectory).isPresent();
+    boolean landsInside =
+        source.isFile() && files.status(to).filter(FileStatus::isDirectory).isPresent();
     plan(source, landsInside ? DbfsPaths.child(to, from.getName()) : to, new HashSet<>());
   }
 
   /** Does the whole move in one step, if both ends are on one disk and nothing is merged. */
   boolean rename() throws IOException {
     Step whole = steps.get(0);
-    Optional<java.nio.file.Path> from = Stored.forReading(whole.source().getPath(), conf).localFile();
+    Optional<java.nio.file.Path> from =
+        Stored.forReading(whole.source().getPath(), conf).localFile();
     Optional<java.nio.file.Path> to = Stored.forWriting(whole.target(), conf).localFile();
-    if (from.isEmpty() || to.isEmpty() || Files.isSymbolicLink(from.get()) || Files.exists(to.get())) {
+    if (from.isEmpty()
+        || to.isEmpty()
+        || Files.isSymbolicLink(from.get())
+        || Files.exists(to.get())) {
       return false;
     }
     files.mkdirs(whole.target().getParent());
@@ -86,18 +94,26 @@ final class Transfer {
     String to = Stored.forWriting(target, conf).identity();
     if (DbfsPaths.isWithin(to, sourceIdentity) || DbfsPaths.isWithin(to, from)) {
       throw new IllegalArgumentException(
-          source.getPath() + " can't be copied or moved onto or into itself, which is where " + target + " is.");
+          source.getPath()
+              + " can't be copied or moved onto or into itself, which is where "
+              + target
+              + " is.");
     }
     Optional<FileStatus> existing = files.status(target);
     if (existing.isPresent() && existing.get().isDirectory() != source.isDirectory()) {
       throw new FileAlreadyExistsException(
-          target + (source.isDirectory() ? " is a file, and " : " is a folder, and ") + source.getPath() + " is not.");
+          target
+              + (source.isDirectory() ? " is a file, and " : " is a folder, and ")
+              + source.getPath()
+              + " is not.");
     }
     steps.add(new Step(source, target));
     totalBytes += source.getLen();
     if (source.isDirectory()) {
       if (!ancestors.add(from)) {
-        throw new IOException(source.getPath() + " is a link to a folder that holds it, so the copy would never end.");
+        throw new IOException(
+            source.getPath()
+                + " is a link to a folder that holds it, so the copy would never end.");
       }
       for (FileStatus child : files.list(source.getPath())) {
         checkInterrupt();
@@ -107,7 +123,8 @@ final class Transfer {
     }
   }
 
-  private void pump(InputStream in, OutputStream out, Consumer<String> progress) throws IOException {
+  private void pump(InputStream in, OutputStream out, Consumer<String> progress)
+      throws IOException {
     byte[] buffer = new byte[BUFFER_BYTES];
     for (int count; (count = in.read(buffer)) >= 0; ) {
       checkInterrupt();
@@ -115,7 +132,9 @@ final class Transfer {
       copiedBytes += count;
       if (System.nanoTime() - nextReport > 0) {
         nextReport = System.nanoTime() + REPORT_INTERVAL.toNanos();
-        progress.accept(String.format(Locale.ROOT, "Copied %,.1f of %,.1f MB", copiedBytes / 1e6, totalBytes / 1e6));
+        progress.accept(
+            String.format(
+                Locale.ROOT, "Copied %,.1f of %,.1f MB", copiedBytes / 1e6, totalBytes / 1e6));
       }
     }
   }

@@ -1,15 +1,7 @@
 package dev.kiln.formats;
 
-import dev.kiln.home.AtomicFiles;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import java.nio.file.Files;
-import java.util.HashSet;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.nio.file.Path;
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -17,10 +9,21 @@ import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.kiln.home.AtomicFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Set;
 
-/** Reads {@code .ipynb} files, and writes them laid out as Jupyter does, so that diffs stay small. */
+/**
+ * Reads {@code .ipynb} files, and writes them laid out as Jupyter does, so that diffs stay small.
+ */
 public final class Ipynb {
   static final int MAX_BYTES = 500 << 20;
 
@@ -31,9 +34,15 @@ public final class Ipynb {
   private static final JsonMapper JSON =
       JsonMapper.builder(
               JsonFactory.builder()
-                  .streamReadConstraints(StreamReadConstraints.builder().maxStringLength(MAX_BYTES).maxNestingDepth(MAX_NESTING).build())
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder()
+                          .maxStringLength(MAX_BYTES)
+                          .maxNestingDepth(MAX_NESTING)
+                          .build())
                   .build())
-          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .enable(
+              DeserializationFeature.FAIL_ON_TRAILING_TOKENS,
+              DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
           .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
           .enable(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
           .build();
@@ -56,7 +65,10 @@ public final class Ipynb {
     }
     if (json.path("nbformat").asInt() != 4) {
       throw new NotebookException(
-          name, "its format is " + json.path("nbformat") + ", and Kiln reads 4. `jupyter nbconvert --to notebook` converts it.");
+          name,
+          "its format is "
+              + json.path("nbformat")
+              + ", and Kiln reads 4. `jupyter nbconvert --to notebook` converts it.");
     }
     if (!json.path("cells").isArray()) {
       throw new NotebookException(name, "it has no list of cells.");
@@ -67,12 +79,16 @@ public final class Ipynb {
     int number = 0;
     for (JsonNode node : json.path("cells")) {
       number++;
-      if (!(node instanceof ObjectNode cell) || !CELL_TYPES.contains(cell.path("cell_type").asText()) || !isText(cell.path("source"))) {
-        throw new NotebookException(name, "cell " + number + " needs a cell_type (code, markdown or raw) and a source.");
+      if (!(node instanceof ObjectNode cell)
+          || !CELL_TYPES.contains(cell.path("cell_type").asText())
+          || !isText(cell.path("source"))) {
+        throw new NotebookException(
+            name, "cell " + number + " needs a cell_type (code, markdown or raw) and a source.");
       }
       ensureMetadata(cell);
       if (json.path("nbformat_minor").asInt() >= FIRST_MINOR_WITH_IDS || cell.has("id")) {
-        json.put("nbformat_minor", Math.max(FIRST_MINOR_WITH_IDS, json.path("nbformat_minor").asInt()));
+        json.put(
+            "nbformat_minor", Math.max(FIRST_MINOR_WITH_IDS, json.path("nbformat_minor").asInt()));
         ids.add(cell.path("id").asText());
       }
     }
@@ -95,7 +111,10 @@ public final class Ipynb {
             .withObjectFieldValueSpacing(Separators.Spacing.AFTER)
             .withObjectEmptySeparator("")
             .withArrayEmptySeparator("");
-    DefaultPrettyPrinter layout = new DefaultPrettyPrinter(separators).withObjectIndenter(indenter).withArrayIndenter(indenter);
+    DefaultPrettyPrinter layout =
+        new DefaultPrettyPrinter(separators)
+            .withObjectIndenter(indenter)
+            .withArrayIndenter(indenter);
     return (JSON.writer(layout).writeValueAsString(notebook.json()) + "\n").getBytes(UTF_8);
   }
 
@@ -104,13 +123,20 @@ public final class Ipynb {
       return JSON.readTree(content);
     } catch (JsonProcessingException e) {
       JsonLocation at = e.getLocation();
-      String where = at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr();
-      throw new NotebookException(name, "broken JSON" + where + ": " + e.getOriginalMessage().replaceFirst("(?s) \\(start marker.*", ""));
+      String where =
+          at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr();
+      throw new NotebookException(
+          name,
+          "broken JSON"
+              + where
+              + ": "
+              + e.getOriginalMessage().replaceFirst("(?s) \\(start marker.*", ""));
     }
   }
 
   private static boolean isText(JsonNode source) {
-    return source.isTextual() || (source.isArray() && source.valueStream().allMatch(JsonNode::isTextual));
+    return source.isTextual()
+        || (source.isArray() && source.valueStream().allMatch(JsonNode::isTextual));
   }
 
   private static void ensureMetadata(ObjectNode json) {

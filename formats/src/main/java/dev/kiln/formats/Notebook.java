@@ -1,12 +1,10 @@
 package dev.kiln.formats;
 
-import java.util.ArrayList;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Locale;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.ArrayList;
+import java.util.List;
+
 /**
  * A Jupyter notebook, format 4. It is a view of the file's JSON, so what Kiln doesn't know of is
  * kept as it was.
@@ -27,7 +25,11 @@ public final class Notebook {
   /** Records that Kiln's kernel ran it. */
   public void setKernel(JsonNode languageInfo) {
     ObjectNode metadata = json.withObjectProperty("metadata");
-    metadata.putObject("kernelspec").put("display_name", "Java (Kiln)").put("language", "java").put("name", "kiln");
+    metadata
+        .putObject("kernelspec")
+        .put("display_name", "Java (Kiln)")
+        .put("language", "java")
+        .put("name", "kiln");
     metadata.set("language_info", languageInfo);
   }
 

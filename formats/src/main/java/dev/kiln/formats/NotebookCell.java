@@ -1,12 +1,14 @@
 package dev.kiln.formats;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import java.util.Map;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.util.regex.Pattern;
 import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.Map;
+import java.util.regex.Pattern;
+
 /** One cell of a {@link Notebook}. Changes go straight into the notebook. */
 public final class NotebookCell {
   private final ObjectNode json;
@@ -62,12 +64,17 @@ public final class NotebookCell {
 
   /** The format keeps text as one string or as a list of lines. */
   static String textOf(JsonNode text) {
-    return text.isArray() ? text.valueStream().map(JsonNode::asText).collect(joining()) : text.asText();
+    return text.isArray()
+        ? text.valueStream().map(JsonNode::asText).collect(joining())
+        : text.asText();
   }
 
   static ArrayNode linesOf(String text) {
     ArrayNode lines = JsonNodeFactory.instance.arrayNode();
-    Pattern.compile("(?<=\n)").splitAsStream(text).filter(line -> !line.isEmpty()).forEach(lines::add);
+    Pattern.compile("(?<=\n)")
+        .splitAsStream(text)
+        .filter(line -> !line.isEmpty())
+        .forEach(lines::add);
     return lines;
   }
 }

@@ -1,16 +1,17 @@
 package dev.kiln.home;
 
-import java.nio.file.attribute.FileAttribute;
-import java.nio.file.Files;
 import java.io.IOException;
-import java.util.Optional;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermission;
-import java.nio.file.attribute.PosixFilePermissions;
-import java.util.Set;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+
 /** Replaces a file so that readers, and a crash, find either the old content or the new. */
 public final class AtomicFiles {
   private AtomicFiles() {}
@@ -29,9 +30,14 @@ public final class AtomicFiles {
     }
   }
 
-  private static void replace(Path file, byte[] content, Optional<Set<PosixFilePermission>> permissions) throws IOException {
+  private static void replace(
+      Path file, byte[] content, Optional<Set<PosixFilePermission>> permissions)
+      throws IOException {
     Path partial = file.resolveSibling(".kiln-" + UUID.randomUUID() + ".tmp");
-    FileAttribute<?>[] attributes = permissions.stream().map(PosixFilePermissions::asFileAttribute).toArray(FileAttribute<?>[]::new);
+    FileAttribute<?>[] attributes =
+        permissions.stream()
+            .map(PosixFilePermissions::asFileAttribute)
+            .toArray(FileAttribute<?>[]::new);
     try {
       Files.createFile(partial, attributes);
       Files.write(partial, content, StandardOpenOption.WRITE, StandardOpenOption.SYNC);

@@ -1,16 +1,17 @@
 package dev.kiln.home;
 
 import java.io.Closeable;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import java.nio.channels.FileChannel;
 import java.io.IOException;
 import java.io.InterruptedIOException;
-import java.util.Map;
+import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import java.util.concurrent.locks.ReentrantLock;
 import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
 /** Mutual exclusion between the processes of a home. A process's death frees its locks. */
 public final class FileLocks {
   private static final Duration RETRY = Duration.ofMillis(5);
@@ -66,7 +67,8 @@ public final class FileLocks {
     }
   }
 
-  private static void release(@Nullable FileChannel channel, ReentrantLock local) throws IOException {
+  private static void release(@Nullable FileChannel channel, ReentrantLock local)
+      throws IOException {
     try {
       if (channel != null) {
         channel.close();
@@ -77,6 +79,7 @@ public final class FileLocks {
   }
 
   public static FileChannel open(Path lockFile) throws IOException {
-    return FileChannel.open(lockFile, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
+    return FileChannel.open(
+        lockFile, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
   }
 }

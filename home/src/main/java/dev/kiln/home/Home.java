@@ -1,30 +1,36 @@
 package dev.kiln.home;
 
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Properties;
-import java.util.stream.Stream;
-import java.io.StringReader;
 import java.util.TreeMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.stream.Stream;
+
 /** The folder that holds all of a user's state. Its layout is described in docs/home.md. */
 public record Home(Path root) {
   public static final int FORMAT_VERSION = 1;
 
   /** {@code $KILN_HOME}, or else {@code ~/.kiln}. */
   public static Home fromEnvironment() {
-    return new Home(variable("KILN_HOME").orElse(userHome().resolve(".kiln")).toAbsolutePath().normalize());
+    return new Home(
+        variable("KILN_HOME").orElse(userHome().resolve(".kiln")).toAbsolutePath().normalize());
   }
 
   /** Where things that can be rebuilt go. */
   public static Path cache() {
-    return variable("XDG_CACHE_HOME").orElse(userHome().resolve(".cache")).toAbsolutePath().resolve("kiln");
+    return variable("XDG_CACHE_HOME")
+        .orElse(userHome().resolve(".cache"))
+        .toAbsolutePath()
+        .resolve("kiln");
   }
 
   /** Sets up what is missing, and refuses a home that a later Kiln wrote. */
@@ -43,7 +49,9 @@ public record Home(Path root) {
       AtomicFiles.writePrivate(marker, (FORMAT_VERSION + "\n").getBytes(UTF_8));
     }
     for (Path folder : List.of(dbfs(), conf(), jars(), logs(), catalog(), secrets(), run())) {
-      Files.createDirectories(folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+      Files.createDirectories(
+          folder,
+          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     }
     return this;
   }
@@ -92,7 +100,9 @@ public record Home(Path root) {
       }
     }
     Map<String, String> settings = new TreeMap<>();
-    properties.stringPropertyNames().forEach(key -> settings.put(key, properties.getProperty(key).strip()));
+    properties
+        .stringPropertyNames()
+        .forEach(key -> settings.put(key, properties.getProperty(key).strip()));
     return settings;
   }
 
@@ -102,7 +112,10 @@ public record Home(Path root) {
       return List.of();
     }
     try (Stream<Path> files = Files.list(jars())) {
-      return files.filter(file -> file.toString().toLowerCase(Locale.ROOT).endsWith(".jar")).sorted().toList();
+      return files
+          .filter(file -> file.toString().toLowerCase(Locale.ROOT).endsWith(".jar"))
+          .sorted()
+          .toList();
     }
   }
 

@@ -1,19 +1,22 @@
 package dev.kiln.home;
 
-import java.util.Arrays;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.stream.Stream;
-import java.net.URISyntaxException;
 import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.net.URISyntaxException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
 /** The folder that this Kiln was built or unpacked into. Kiln never writes there. */
 public record Installation(Path root) {
   /** The installation whose {@code jars} folder holds the running code. */
   public static Installation current() {
     try {
-      Path jar = Path.of(Installation.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+      Path jar =
+          Path.of(Installation.class.getProtectionDomain().getCodeSource().getLocation().toURI());
       return new Installation(jar.resolve("../..").normalize());
     } catch (URISyntaxException e) {
       throw new IllegalStateException("Kiln's own jar has no usable path", e);
@@ -48,7 +51,10 @@ public record Installation(Path root) {
   /** The jars whose file names, {@code group.artifact-version.jar}, begin with any prefix. */
   public List<Path> jarsNamed(String... prefixes) throws IOException {
     try (Stream<Path> all = Files.list(jars())) {
-      return all.filter(jar -> Arrays.stream(prefixes).anyMatch(jar.getFileName().toString()::startsWith)).sorted().toList();
+      return all.filter(
+              jar -> Arrays.stream(prefixes).anyMatch(jar.getFileName().toString()::startsWith))
+          .sorted()
+          .toList();
     }
   }
 }

@@ -1,13 +1,15 @@
 package dev.kiln.home;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLEncoder;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import java.net.URLEncoder;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** The secrets that this process has seen, and their removal from text. Thread-safe. */
 public final class Redactor {
   public static final String MARK = "[REDACTED]";
@@ -16,10 +18,12 @@ public final class Redactor {
   public static final Redactor PROCESS = new Redactor();
 
   /** The default of {@code spark.redaction.regex}. */
-  private static final Pattern SECRET_NAME = Pattern.compile("(?i)secret|password|token|access[.]?key");
+  private static final Pattern SECRET_NAME =
+      Pattern.compile("(?i)secret|password|token|access[.]?key");
 
   /** Switches and counts such as TOKENIZERS_PARALLELISM=false, whose values are everywhere. */
-  private static final Pattern PLAIN_SETTING = Pattern.compile("(?i).{0,3}|true|false|none|\\d{1,5}");
+  private static final Pattern PLAIN_SETTING =
+      Pattern.compile("(?i).{0,3}|true|false|none|\\d{1,5}");
 
   private volatile List<String> longestFirst = List.of();
 
@@ -33,11 +37,26 @@ public final class Redactor {
     if (value.isEmpty() || MARK.contains(value) || longestFirst.contains(value)) {
       return;
     }
-    String html = value.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("\"", "&quot;");
-    String json = value.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n").replace("\r", "\\r").replace("\t", "\\t");
-    Stream<String> forms = Stream.of(value, html, json, value.replace("\n", "\\n"), URLEncoder.encode(value, UTF_8));
+    String html =
+        value
+            .replace("&", "&amp;")
+            .replace("<", "&lt;")
+            .replace(">", "&gt;")
+            .replace("\"", "&quot;");
+    String json =
+        value
+            .replace("\\", "\\\\")
+            .replace("\"", "\\\"")
+            .replace("\n", "\\n")
+            .replace("\r", "\\r")
+            .replace("\t", "\\t");
+    Stream<String> forms =
+        Stream.of(value, html, json, value.replace("\n", "\\n"), URLEncoder.encode(value, UTF_8));
     longestFirst =
-        Stream.concat(longestFirst.stream(), forms).distinct().sorted(Comparator.comparingInt(String::length).reversed()).toList();
+        Stream.concat(longestFirst.stream(), forms)
+            .distinct()
+            .sorted(Comparator.comparingInt(String::length).reversed())
+            .toList();
   }
 
   /** Hides the values of the settings whose names mark them as secret. */

@@ -1,19 +1,21 @@
 package dev.kiln.home;
 
-import java.util.stream.Collectors;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 import java.util.SortedSet;
-import java.util.stream.Stream;
 import java.util.TreeSet;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /**
  * A home's secrets: one owner-only file for each, in a folder for each scope. The environment
  * variable {@code KILN_SECRET_<SCOPE>__<KEY>} wins over a file. Names ignore letter case.
@@ -38,7 +40,9 @@ public final class SecretStore {
       throw new IllegalArgumentException("A secret must have between 1 byte and 128 KB.");
     }
     Path file = file(scope, key);
-    Files.createDirectories(file.getParent(), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    Files.createDirectories(
+        file.getParent(),
+        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
     AtomicFiles.writePrivate(file, value);
   }
 
@@ -75,7 +79,9 @@ public final class SecretStore {
 
   public SortedSet<String> keys(String scope) throws IOException {
     SortedSet<String> names = namesIn(scopes.resolve(checked(scope)));
-    variables().filter(variable -> variable.group(1).equals(inVariable(scope))).forEach(variable -> addUnlessKnown(names, variable.group(2)));
+    variables()
+        .filter(variable -> variable.group(1).equals(inVariable(scope)))
+        .forEach(variable -> addUnlessKnown(names, variable.group(2)));
     return names;
   }
 
@@ -94,7 +100,10 @@ public final class SecretStore {
       return new TreeSet<>();
     }
     try (Stream<Path> files = Files.list(folder)) {
-      return files.map(file -> file.getFileName().toString()).filter(NAME.asMatchPredicate()).collect(Collectors.toCollection(TreeSet::new));
+      return files
+          .map(file -> file.getFileName().toString())
+          .filter(NAME.asMatchPredicate())
+          .collect(Collectors.toCollection(TreeSet::new));
     }
   }
 
@@ -113,7 +122,9 @@ public final class SecretStore {
   private static String checked(String name) {
     if (!NAME.matcher(name).matches()) {
       throw new IllegalArgumentException(
-          "'" + name + "' can't name a scope or key. Use up to 128 letters, digits and - _ @ . with no dot first.");
+          "'"
+              + name
+              + "' can't name a scope or key. Use up to 128 letters, digits and - _ @ . with no dot first.");
     }
     return name.toLowerCase(Locale.ROOT);
   }

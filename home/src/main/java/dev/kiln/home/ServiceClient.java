@@ -1,19 +1,21 @@
 package dev.kiln.home;
 
-import java.time.Duration;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import java.io.File;
+import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
 import java.nio.file.Files;
-import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
-import java.io.InterruptedIOException;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
+
 /** Starts a home's service if it isn't running, and keeps it alive while this process is. */
 public final class ServiceClient {
   private static final Duration START_DEADLINE = Duration.ofMinutes(3);
@@ -44,7 +46,10 @@ public final class ServiceClient {
   /** Ends the service at once, for a home that is about to be deleted. */
   public void kill() throws IOException {
     while (isRunning()) {
-      files.published().flatMap(address -> ProcessHandle.of(address.pid())).ifPresent(ProcessHandle::destroyForcibly);
+      files
+          .published()
+          .flatMap(address -> ProcessHandle.of(address.pid()))
+          .ifPresent(ProcessHandle::destroyForcibly);
       LockSupport.parkNanos(POLL_INTERVAL.toNanos());
     }
   }
@@ -63,7 +68,8 @@ public final class ServiceClient {
       }
       if (started != null && !started.isAlive()) {
         if (!isRunning()) {
-          throw new IOException("The home's service could not start: " + lastLogLine() + " See " + files.log());
+          throw new IOException(
+              "The home's service could not start: " + lastLogLine() + " See " + files.log());
         }
         started = null;
       }
@@ -83,11 +89,25 @@ public final class ServiceClient {
 
   private Process start() throws IOException {
     String classPath =
-        installation.jarsNamed("dev.kiln.kiln-server", "dev.kiln.kiln-home", "org.apache.derby.").stream().map(Path::toString).collect(joining(File.pathSeparator));
+        installation
+            .jarsNamed("dev.kiln.kiln-server", "dev.kiln.kiln-home", "org.apache.derby.")
+            .stream()
+            .map(Path::toString)
+            .collect(joining(File.pathSeparator));
     ProcessBuilder builder =
         new ProcessBuilder(
-            "bash", "-c", DETACH, "kiln-service", Installation.java().toString(), "-Xmx512m", "-XX:+UseSerialGC",
-            "-XX:TieredStopAtLevel=1", "-cp", classPath, "dev.kiln.server.HomeService", files.home().root().toString());
+            "bash",
+            "-c",
+            DETACH,
+            "kiln-service",
+            Installation.java().toString(),
+            "-Xmx512m",
+            "-XX:+UseSerialGC",
+            "-XX:TieredStopAtLevel=1",
+            "-cp",
+            classPath,
+            "dev.kiln.server.HomeService",
+            files.home().root().toString());
     return builder
         .directory(files.home().run().toFile())
         .redirectInput(new File("/dev/null"))

@@ -1,13 +1,15 @@
 package dev.kiln.home;
 
-import java.nio.file.Files;
-import java.io.IOException;
-import java.nio.file.NoSuchFileException;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.Properties;
-import java.io.Reader;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.io.Reader;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.Properties;
+
 /**
  * The files through which a home's service and its clients find each other.
  *
@@ -49,7 +51,14 @@ public record ServiceFiles(Home home) {
   }
 
   public void publish(Address address) throws IOException {
-    String text = "pid=" + address.pid() + "\nport=" + address.port() + "\npassword=" + address.password() + "\n";
+    String text =
+        "pid="
+            + address.pid()
+            + "\nport="
+            + address.port()
+            + "\npassword="
+            + address.password()
+            + "\n";
     AtomicFiles.writePrivate(address(), text.getBytes(UTF_8));
   }
 
@@ -61,6 +70,9 @@ public record ServiceFiles(Home home) {
       return Optional.empty();
     }
     return Optional.of(
-        new Address(Long.parseLong(fields.getProperty("pid")), Integer.parseInt(fields.getProperty("port")), fields.getProperty("password")));
+        new Address(
+            Long.parseLong(fields.getProperty("pid")),
+            Integer.parseInt(fields.getProperty("port")),
+            fields.getProperty("password")));
   }
 }

@@ -1,9 +1,10 @@
 package dev.kiln.home;
 
+import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
-import java.io.IOException;
 import java.nio.file.Path;
+
 /** Reads the text files that people edit by hand. */
 public final class TextFiles {
   private TextFiles() {}

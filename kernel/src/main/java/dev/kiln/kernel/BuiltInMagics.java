@@ -1,15 +1,17 @@
 package dev.kiln.kernel;
 
-import dev.kiln.kernel.eval.Variable;
+import static java.util.stream.Collectors.joining;
+
 import dev.kiln.kernel.cell.CellFailure;
 import dev.kiln.kernel.cell.Code;
-import java.util.Collection;
 import dev.kiln.kernel.cell.Completions;
-import java.util.Locale;
+import dev.kiln.kernel.eval.Variable;
 import dev.kiln.kernel.output.MimeBundle;
+import java.util.Collection;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Supplier;
-import static java.util.stream.Collectors.joining;
+
 /** The magics that are about the kernel itself. */
 final class BuiltInMagics {
   private BuiltInMagics() {}
@@ -18,7 +20,8 @@ final class BuiltInMagics {
     Magics magics = kernel.magics();
     magics.add(new Time(kernel));
     magics.add(new Listing("help", "%help  lists the magics", () -> help(magics)));
-    magics.add(new Listing("trace", "%trace  shows the last error in full", kernel.errors()::lastTrace));
+    magics.add(
+        new Listing("trace", "%trace  shows the last error in full", kernel.errors()::lastTrace));
     magics.add(new Listing("vars", "%vars  lists the variables", () -> variables(kernel)));
   }
 
@@ -31,7 +34,9 @@ final class BuiltInMagics {
     Collection<Variable> variables = kernel.java().variables();
     return variables.isEmpty()
         ? "No variables yet."
-        : variables.stream().map(variable -> variable.describe(kernel.output()::filtered)).collect(joining("\n"));
+        : variables.stream()
+            .map(variable -> variable.describe(kernel.output()::filtered))
+            .collect(joining("\n"));
   }
 
   private record Listing(String name, String usage, Supplier<String> text) implements Magic {

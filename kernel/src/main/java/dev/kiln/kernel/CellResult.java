@@ -1,7 +1,8 @@
 package dev.kiln.kernel;
 
-import java.util.List;
 import dev.kiln.kernel.output.MimeBundle;
+import java.util.List;
+
 /** How a cell ended. */
 public sealed interface CellResult {
   /** It succeeded, with nothing more to show. */

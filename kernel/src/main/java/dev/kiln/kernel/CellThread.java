@@ -1,22 +1,23 @@
 package dev.kiln.kernel;
 
-import java.util.function.BooleanSupplier;
+import dev.kiln.kernel.cell.Interruption;
 import dev.kiln.kernel.runtime.Checkpoint;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.Function;
 import java.util.concurrent.Future;
-import dev.kiln.kernel.cell.Interruption;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The one thread that runs cells and uses the compiler. It is replaced if library code, which has
  * no checkpoints, keeps it long after an interrupt.
@@ -94,10 +95,13 @@ final class CellThread {
     return Optional.of(outcome.join());
   }
 
-  private boolean stop(CompletableFuture<?> outcome, Interruption interruption, BooleanSupplier order) {
+  private boolean stop(
+      CompletableFuture<?> outcome, Interruption interruption, BooleanSupplier order) {
     Checkpoint.issue(order);
     try {
-      for (int round = 0; round < INTERRUPTS_BEFORE_GIVING_UP || interruption.isShielded(); round++) {
+      for (int round = 0;
+          round < INTERRUPTS_BEFORE_GIVING_UP || interruption.isShielded();
+          round++) {
         interruptActions.forEach(Runnable::run);
         if (await(outcome, REPEAT_INTERVAL)) {
           // The cell may have started more work between the first round and its end.

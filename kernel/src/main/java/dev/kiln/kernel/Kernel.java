@@ -1,28 +1,29 @@
 package dev.kiln.kernel;
 
-import dev.kiln.kernel.eval.Evaluated;
-import dev.kiln.kernel.eval.JavaEvaluator;
-import dev.kiln.kernel.eval.Variable;
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
 import dev.kiln.kernel.cell.Cell;
 import dev.kiln.kernel.cell.CellFailure;
 import dev.kiln.kernel.cell.Code;
-import java.util.concurrent.CompletableFuture;
 import dev.kiln.kernel.cell.Completions;
-import java.time.Duration;
-import dev.kiln.kernel.errors.ErrorReports;
-import java.util.function.Function;
-import java.time.Instant;
 import dev.kiln.kernel.cell.Interruption;
+import dev.kiln.kernel.errors.ErrorReports;
+import dev.kiln.kernel.eval.Evaluated;
+import dev.kiln.kernel.eval.JavaEvaluator;
+import dev.kiln.kernel.eval.Variable;
+import dev.kiln.kernel.output.MimeBundle;
+import dev.kiln.kernel.output.Output;
+import dev.kiln.kernel.output.ValueText;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import dev.kiln.kernel.output.MimeBundle;
-import java.util.Optional;
-import dev.kiln.kernel.output.Output;
-import java.nio.file.Path;
-import dev.kiln.kernel.output.ValueText;
+
 /**
  * Takes a cell to its magic or to the Java evaluator, and tells how it ended. It knows nothing of
  * sockets. One thread at a time may ask for work; any may {@link #interrupt}.
@@ -156,7 +157,8 @@ public final class Kernel {
     try {
       setUp.join();
       if (cell.text().length() > MAX_CELL_CHARS) {
-        throw new CellFailure("CellTooLong", "A cell can hold 5,000,000 characters. Put data in a file.");
+        throw new CellFailure(
+            "CellTooLong", "A cell can hold 5,000,000 characters. Put data in a file.");
       }
       cellStartActions.forEach(Runnable::run);
       Interruption.check();
@@ -167,7 +169,9 @@ public final class Kernel {
           .<CellResult>map(bundle -> new CellResult.Value(output.filtered(bundle)))
           .orElseGet(CellResult.Done::new);
     } catch (Throwable failure) {
-      return interruption.isRequested() ? errors.interrupted(cell, failure) : errors.report(cell, failure);
+      return interruption.isRequested()
+          ? errors.interrupted(cell, failure)
+          : errors.report(cell, failure);
     }
   }
 

@@ -4,6 +4,7 @@ import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
 import dev.kiln.kernel.output.MimeBundle;
 import java.util.Optional;
+
 /** A kind of cell that opens with {@code %name}. Called on the cell thread only. */
 public interface Magic {
   String name();

@@ -7,9 +7,9 @@ import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
-import java.util.TreeMap;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** The magics that a kernel knows. */
@@ -38,8 +38,10 @@ public final class Magics {
     if (OTHER_LANGUAGES.contains(name)) {
       return "Kiln can't run %" + name + " cells. Its languages are Java, %sql and %sh.";
     }
-    ToIntFunction<String> distance = known -> LevenshteinDistance.getDefaultInstance().apply(name, known);
-    ToLongFunction<String> strayLetters = known -> name.chars().filter(c -> known.indexOf(c) < 0).count();
+    ToIntFunction<String> distance =
+        known -> LevenshteinDistance.getDefaultInstance().apply(name, known);
+    ToLongFunction<String> strayLetters =
+        known -> name.chars().filter(c -> known.indexOf(c) < 0).count();
     return "There is no magic %"
         + name
         + byName.keySet().stream()

@@ -1,23 +1,24 @@
 package dev.kiln.magics;
 
-import java.util.ArrayList;
-import java.util.Collection;
-import org.apache.spark.sql.Dataset;
 import dev.kiln.magics.dbutils.DbUtils;
 import dev.kiln.magics.display.Display;
-import org.apache.spark.sql.Encoder;
+import dev.kiln.spark.internal.TypeEncoders;
 import dev.kiln.spark.rows.Fn;
 import dev.kiln.spark.rows.Frames;
-import org.apache.spark.api.java.JavaSparkContext;
+import dev.kiln.spark.rows.TypedLambda;
+import dev.kiln.spark.rows.Udfs;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoder;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
-import dev.kiln.spark.internal.TypeEncoders;
-import dev.kiln.spark.rows.TypedLambda;
-import dev.kiln.spark.rows.Udfs;
 import org.apache.spark.sql.expressions.UserDefinedFunction;
+import org.jspecify.annotations.Nullable;
+
 /** The names that every cell has, by a static import. */
 @SuppressWarnings({"NullAway.Init", "NonFinalStaticField"})
 public final class Prelude {

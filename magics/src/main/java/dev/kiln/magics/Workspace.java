@@ -1,52 +1,70 @@
 package dev.kiln.magics;
 
-import dev.kiln.dbfs.MountTable;
-import dev.kiln.magics.dbutils.DbUtils;
-import dev.kiln.magics.dbutils.DbfsAccess;
 import dev.kiln.dbfs.DbfsFolder;
-import dev.kiln.magics.display.Display;
-import dev.kiln.magics.dbutils.FileInfo;
-import dev.kiln.magics.display.FileStoreImages;
-import dev.kiln.magics.dbutils.Fs;
-import dev.kiln.magics.fs.FsCommand;
-import dev.kiln.magics.fs.FsMagic;
+import dev.kiln.dbfs.MountTable;
 import dev.kiln.home.Home;
-import java.io.IOException;
 import dev.kiln.home.Installation;
-import dev.kiln.magics.errors.JavaAdvice;
-import dev.kiln.kernel.Kernel;
-import dev.kiln.spark.session.KernelLog;
-import java.util.List;
-import dev.kiln.magics.cells.LiteralCompleter;
-import dev.kiln.magics.display.MarkdownMagic;
-import dev.kiln.magics.maven.MavenMagic;
-import org.jspecify.annotations.Nullable;
-import dev.kiln.kernel.output.Output;
-import dev.kiln.kernel.output.OutputFilter;
-import java.nio.file.Path;
-import dev.kiln.magics.fs.PathCompleter;
 import dev.kiln.home.Redactor;
 import dev.kiln.home.SecretStore;
-import dev.kiln.magics.dbutils.Secrets;
-import dev.kiln.magics.shell.ShellMagic;
+import dev.kiln.kernel.Kernel;
+import dev.kiln.kernel.output.Output;
+import dev.kiln.kernel.output.OutputFilter;
+import dev.kiln.magics.cells.LiteralCompleter;
 import dev.kiln.magics.cells.SparkAccess;
-import dev.kiln.magics.errors.SparkAdvice;
 import dev.kiln.magics.cells.SparkCells;
+import dev.kiln.magics.dbutils.DbUtils;
+import dev.kiln.magics.dbutils.DbfsAccess;
+import dev.kiln.magics.dbutils.FileInfo;
+import dev.kiln.magics.dbutils.Fs;
+import dev.kiln.magics.dbutils.Secrets;
+import dev.kiln.magics.dbutils.Widgets;
+import dev.kiln.magics.display.Display;
+import dev.kiln.magics.display.FileStoreImages;
+import dev.kiln.magics.display.MarkdownMagic;
+import dev.kiln.magics.errors.JavaAdvice;
+import dev.kiln.magics.errors.SparkAdvice;
+import dev.kiln.magics.fs.FsCommand;
+import dev.kiln.magics.fs.FsMagic;
+import dev.kiln.magics.fs.PathCompleter;
+import dev.kiln.magics.maven.MavenMagic;
+import dev.kiln.magics.shell.ShellMagic;
 import dev.kiln.magics.sql.SqlCompleter;
 import dev.kiln.magics.sql.SqlMagic;
+import dev.kiln.spark.session.KernelLog;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
 import org.apache.spark.TaskContext;
-import dev.kiln.magics.dbutils.Widgets;
-/** Puts a notebook's kernel together: Spark, DBFS, the magics and the names that cells start with. */
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts a notebook's kernel together: Spark, DBFS, the magics and the names that cells start with.
+ */
 public final class Workspace {
   private static final List<String> IMPORTS =
       List.of(
-          "java.io.*", "java.math.*", "java.nio.file.*", "java.time.*", "java.util.*", "java.util.function.*", "java.util.stream.*",
-          "org.apache.spark.SparkConf", "org.apache.spark.api.java.*", "org.apache.spark.api.java.function.*",
-          "org.apache.spark.sql.*", "org.apache.spark.sql.types.*", "org.apache.spark.sql.expressions.Window",
-          "org.apache.spark.sql.expressions.WindowSpec", "org.apache.spark.sql.expressions.UserDefinedFunction", "scala.Tuple2",
+          "java.io.*",
+          "java.math.*",
+          "java.nio.file.*",
+          "java.time.*",
+          "java.util.*",
+          "java.util.function.*",
+          "java.util.stream.*",
+          "org.apache.spark.SparkConf",
+          "org.apache.spark.api.java.*",
+          "org.apache.spark.api.java.function.*",
+          "org.apache.spark.sql.*",
+          "org.apache.spark.sql.types.*",
+          "org.apache.spark.sql.expressions.Window",
+          "org.apache.spark.sql.expressions.WindowSpec",
+          "org.apache.spark.sql.expressions.UserDefinedFunction",
+          "scala.Tuple2",
           // Spark has these two names as well.
-          "java.util.Optional", "java.util.function.Function",
-          FileInfo.class.getName(), "static org.apache.spark.sql.functions.*", "static " + Prelude.class.getName() + ".*");
+          "java.util.Optional",
+          "java.util.function.Function",
+          FileInfo.class.getName(),
+          "static org.apache.spark.sql.functions.*",
+          "static " + Prelude.class.getName() + ".*");
 
   private static @Nullable Workspace current;
 
@@ -54,6 +72,7 @@ public final class Workspace {
   private final Kernel kernel;
   private final SparkAccess spark;
   private final Display display;
+  private final DbUtils dbutils;
 
   private Workspace(Home home, Path scratch) throws IOException {
     this.home = home;
@@ -65,7 +84,7 @@ public final class Workspace {
     display = new Display(output, new FileStoreImages(dbfs, output::warn));
     Widgets widgets = new Widgets();
     Fs fs = new Fs(dbfs, output::println);
-    Prelude.dbutils = new DbUtils(fs, new Secrets(new SecretStore(home, System.getenv())), widgets);
+    dbutils = new DbUtils(fs, new Secrets(new SecretStore(home, System.getenv())), widgets);
 
     PathCompleter paths = new PathCompleter(dbfs);
     SqlCompleter sqlCompleter = new SqlCompleter(spark);
@@ -76,7 +95,8 @@ public final class Workspace {
             new MarkdownMagic(display),
             new MavenMagic(kernel, spark))
         .forEach(kernel.magics()::add);
-    SparkCells.install(kernel, spark, scratch, new LiteralCompleter(kernel.java(), paths, sqlCompleter));
+    SparkCells.install(
+        kernel, spark, scratch, new LiteralCompleter(kernel.java(), paths, sqlCompleter));
     kernel.errors().add(new JavaAdvice(home));
     kernel.errors().add(new SparkAdvice(home));
     kernel.setUp(() -> IMPORTS.forEach(kernel.java()::addImport));
@@ -94,6 +114,7 @@ public final class Workspace {
     // Reading the mounts hides their credentials before anything can print them.
     new MountTable(home).read();
     current = new Workspace(home, scratch);
+    Prelude.dbutils = current.dbutils;
     return current.kernel;
   }
 

@@ -1,16 +1,17 @@
 package dev.kiln.server;
 
-import java.time.Duration;
+import dev.kiln.home.FileLocks;
+import dev.kiln.home.Home;
+import dev.kiln.home.Installation;
+import dev.kiln.home.ServiceFiles;
+import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
-import dev.kiln.home.FileLocks;
 import java.nio.file.Files;
-import dev.kiln.home.Home;
-import java.io.IOException;
-import dev.kiln.home.Installation;
-import java.time.Instant;
 import java.nio.file.Path;
-import dev.kiln.home.ServiceFiles;
+import java.time.Duration;
+import java.time.Instant;
+
 /**
  * The process that serves one home. Its first client starts it, and it ends soon after its last.
  * {@link ServiceFiles} describes how they meet.
@@ -40,7 +41,8 @@ public final class HomeService {
   }
 
   /** A client that looks whether a service runs holds the lock for a moment, so try a while. */
-  private static boolean becomeTheService(FileChannel service) throws IOException, InterruptedException {
+  private static boolean becomeTheService(FileChannel service)
+      throws IOException, InterruptedException {
     for (int attempt = 0; attempt < 20; attempt++) {
       if (service.tryLock() != null) {
         return true;
@@ -51,7 +53,8 @@ public final class HomeService {
   }
 
   /** Returns, holding the clients' lock, when there has been no client for a while. */
-  private static void awaitSolitude(FileChannel clients, ServiceFiles files) throws IOException, InterruptedException {
+  private static void awaitSolitude(FileChannel clients, ServiceFiles files)
+      throws IOException, InterruptedException {
     Instant lastClient = Instant.now();
     while (true) {
       FileLock alone = clients.tryLock();

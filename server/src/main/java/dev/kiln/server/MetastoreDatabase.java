@@ -1,20 +1,20 @@
 package dev.kiln.server;
 
-import java.time.Duration;
-import java.nio.file.Files;
 import dev.kiln.home.Home;
+import dev.kiln.home.Installation;
+import dev.kiln.home.ServiceFiles;
 import java.io.IOException;
 import java.net.InetAddress;
-import dev.kiln.home.Installation;
-import java.time.Instant;
-import java.nio.file.Path;
 import java.net.ServerSocket;
-import dev.kiln.home.ServiceFiles;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.util.stream.Stream;
-import java.util.UUID;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.derby.drda.NetworkServerControl;
 
 /** The Derby database behind the Hive metastore, on loopback, with a new password at each start. */
@@ -38,10 +38,13 @@ record MetastoreDatabase(ServiceFiles.Address address) {
     DriverManager.getConnection("jdbc:derby:metastore", USER, password).close();
 
     int port = freePort();
-    NetworkServerControl server = new NetworkServerControl(InetAddress.getByName("127.0.0.1"), port, USER, password);
+    NetworkServerControl server =
+        new NetworkServerControl(
+            InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), port, USER, password);
     server.start(null);
     awaitListening(server);
-    return new MetastoreDatabase(new ServiceFiles.Address(ProcessHandle.current().pid(), port, password));
+    return new MetastoreDatabase(
+        new ServiceFiles.Address(ProcessHandle.current().pid(), port, password));
   }
 
   void stop() throws SQLException {

@@ -1,21 +1,23 @@
 package dev.kiln.cli.kernel;
 
-import java.util.Comparator;
-import java.nio.file.DirectoryStream;
-import java.time.Duration;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import dev.kiln.home.FileLocks;
-import java.nio.file.attribute.FileTime;
-import java.nio.file.Files;
 import dev.kiln.home.Home;
-import java.io.IOException;
 import dev.kiln.home.Installation;
-import java.time.Instant;
-import java.util.List;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
 import java.util.UUID;
-import static java.util.stream.Collectors.joining;
+
 /**
  * A class-data archive of the libraries that a kernel loads, which halves its start. It fits one
  * JDK and one set of jars, and lies in the cache under a name made from both.
@@ -26,10 +28,28 @@ public final class ClassArchive {
   /** The jars that most classes come from. Each class is looked for in every jar before its own. */
   private static final List<String> BUSIEST =
       List.of(
-          "org.apache.spark.spark-catalyst", "org.scala-lang.scala-", "org.apache.spark.spark-sql", "org.apache.spark.spark-core",
-          "io.delta.delta-spark", "org.apache.hadoop.hadoop-client", "com.fasterxml.jackson.core", "org.apache.logging", "org.apache.parquet",
-          "org.apache.hive.hive-", "org.datanucleus", "org.apache.iceberg", "org.apache.spark", "com.google.guava", "org.codehaus.janino",
-          "com.fasterxml", "io.netty.netty-common", "io.netty.netty-buffer", "io.netty.netty-transport-4", "org.antlr", "org.zeromq", "org.json4s");
+          "org.apache.spark.spark-catalyst",
+          "org.scala-lang.scala-",
+          "org.apache.spark.spark-sql",
+          "org.apache.spark.spark-core",
+          "io.delta.delta-spark",
+          "org.apache.hadoop.hadoop-client",
+          "com.fasterxml.jackson.core",
+          "org.apache.logging",
+          "org.apache.parquet",
+          "org.apache.hive.hive-",
+          "org.datanucleus",
+          "org.apache.iceberg",
+          "org.apache.spark",
+          "com.google.guava",
+          "org.codehaus.janino",
+          "com.fasterxml",
+          "io.netty.netty-common",
+          "io.netty.netty-buffer",
+          "io.netty.netty-transport-4",
+          "org.antlr",
+          "org.zeromq",
+          "org.json4s");
 
   /** Runs a kernel with extra JVM options through a sample of real work. */
   public interface Training {
@@ -42,10 +62,18 @@ public final class ClassArchive {
 
   public ClassArchive(Installation installation) throws IOException {
     // Kiln's own jars are left out, so that rebuilding them doesn't spoil the archive.
-    libraries = installation.jarsNamed("").stream().filter(jar -> !jar.getFileName().toString().startsWith("dev.kiln.")).sorted(Comparator.comparingInt(ClassArchive::rank)).toList();
+    libraries =
+        installation.jarsNamed("").stream()
+            .filter(jar -> !jar.getFileName().toString().startsWith("dev.kiln."))
+            .sorted(Comparator.comparingInt(ClassArchive::rank))
+            .toList();
     owner = digest(installation.root() + " " + Installation.java());
-    String contents = libraries.stream().map(jar -> jar + " " + jar.toFile().lastModified()).collect(joining());
-    file = Home.cache().resolve("classes").resolve(owner + "-" + digest(Runtime.version() + contents) + ".jsa");
+    String contents =
+        libraries.stream().map(jar -> jar + " " + jar.toFile().lastModified()).collect(joining());
+    file =
+        Home.cache()
+            .resolve("classes")
+            .resolve(owner + "-" + digest(Runtime.version() + contents) + ".jsa");
   }
 
   /** The jars that must open the class path, in this order, for the JVM to accept the archive. */
@@ -54,7 +82,9 @@ public final class ClassArchive {
   }
 
   List<String> jvmOptions() {
-    return Files.exists(file) ? List.of("-XX:SharedArchiveFile=" + file, "-Xlog:cds=off", "-Xlog:class+path=off") : List.of();
+    return Files.exists(file)
+        ? List.of("-XX:SharedArchiveFile=" + file, "-Xlog:cds=off", "-Xlog:class+path=off")
+        : List.of();
   }
 
   /** Makes the archive unless it is there. */
@@ -64,7 +94,8 @@ public final class ClassArchive {
         folder.resolve("lock"),
         () -> {
           if (!Files.exists(file)) {
-            System.err.println("kiln: preparing fast kernel starts. This takes about a minute, once.");
+            System.err.println(
+                "kiln: preparing fast kernel starts. This takes about a minute, once.");
             removeOutdated(folder);
             create(folder, training);
           }
@@ -79,8 +110,12 @@ public final class ClassArchive {
     Path log = folder.resolve("dump.log");
     Process dump =
         new ProcessBuilder(
-                Installation.java().toString(), "-Xshare:dump", "-XX:SharedClassListFile=" + classes, "-XX:SharedArchiveFile=" + partial,
-                KernelCommandLine.classPathOption(libraries.stream().map(Path::toString).toList(), folder))
+                Installation.java().toString(),
+                "-Xshare:dump",
+                "-XX:SharedClassListFile=" + classes,
+                "-XX:SharedArchiveFile=" + partial,
+                KernelCommandLine.classPathOption(
+                    libraries.stream().map(Path::toString).toList(), folder))
             .redirectErrorStream(true)
             .redirectOutput(log.toFile())
             .start();
@@ -94,7 +129,8 @@ public final class ClassArchive {
     long oldest = Instant.now().minus(KEPT_UNUSED).toEpochMilli();
     try (DirectoryStream<Path> archives = Files.newDirectoryStream(folder, "*.jsa")) {
       for (Path archive : archives) {
-        if (archive.getFileName().toString().startsWith(owner) || archive.toFile().lastModified() < oldest) {
+        if (archive.getFileName().toString().startsWith(owner)
+            || archive.toFile().lastModified() < oldest) {
           Files.delete(archive);
         }
       }

@@ -1,21 +1,22 @@
 package dev.kiln.cli.kernel;
 
-import java.nio.file.Files;
-import java.util.stream.Stream;
-import java.util.ArrayList;
-import java.io.File;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.kiln.cli.Problems;
 import dev.kiln.home.Home;
-import java.io.IOException;
 import dev.kiln.home.Installation;
+import dev.kiln.magics.fs.Words;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
-import java.util.Optional;
-import java.nio.file.Path;
 import java.util.regex.Pattern;
-import dev.kiln.cli.Problems;
-import dev.kiln.magics.fs.Words;
-import static java.util.Objects.requireNonNullElse;
+import java.util.stream.Stream;
+
 /**
  * The command that starts a kernel's JVM. Its heap and class path depend on the home, so {@code
  * bin/kiln} asks this class for the command, and then becomes it.
@@ -24,8 +25,20 @@ public final class KernelCommandLine {
   /** What Spark's own launcher passes. Without them it starts, and fails later on a date. */
   private static final List<String> OPENED_PACKAGES =
       List.of(
-          "java.lang", "java.lang.invoke", "java.lang.reflect", "java.io", "java.net", "java.nio", "java.util", "java.util.concurrent",
-          "java.util.concurrent.atomic", "jdk.internal.ref", "sun.nio.ch", "sun.nio.cs", "sun.security.action", "sun.util.calendar");
+          "java.lang",
+          "java.lang.invoke",
+          "java.lang.reflect",
+          "java.io",
+          "java.net",
+          "java.nio",
+          "java.util",
+          "java.util.concurrent",
+          "java.util.concurrent.atomic",
+          "jdk.internal.ref",
+          "sun.nio.ch",
+          "sun.nio.cs",
+          "sun.security.action",
+          "sun.util.calendar");
 
   private static final List<String> OPTIONS =
       List.of(
@@ -46,30 +59,45 @@ public final class KernelCommandLine {
   /** Prints the command for a connection file, each word followed by a NUL. */
   public static void main(String[] args) {
     try {
-      System.out.print(String.join("\0", of(Home.fromEnvironment(), Path.of(args[0]), List.of())) + "\0");
+      System.out.print(
+          String.join("\0", of(Home.fromEnvironment(), Path.of(args[0]), List.of())) + "\0");
     } catch (IOException e) {
       System.err.println("kiln: " + Problems.describe(e));
       System.exit(1);
     }
   }
 
-  public static List<String> of(Home home, Path connectionFile, List<String> jvmOptions) throws IOException {
+  public static List<String> of(Home home, Path connectionFile, List<String> jvmOptions)
+      throws IOException {
     Path scratch = Scratch.create(home.open());
     Map<String, String> settings = settingsOf(home);
     List<String> command = new ArrayList<>();
-    command.addAll(List.of("env", "KILN_HOME=" + home.root(), "DBFS_ROOT=" + home.dbfs(), "SPARK_LOCAL_IP=127.0.0.1"));
-    command.addAll(List.of("SPARK_HOME=" + scratch, "SPARK_SCALA_VERSION=2.13", Installation.java().toString()));
+    command.addAll(
+        List.of(
+            "env",
+            "KILN_HOME=" + home.root(),
+            "DBFS_ROOT=" + home.dbfs(),
+            "SPARK_LOCAL_IP=127.0.0.1"));
+    command.addAll(
+        List.of(
+            "SPARK_HOME=" + scratch, "SPARK_SCALA_VERSION=2.13", Installation.java().toString()));
     OPENED_PACKAGES.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
     command.addAll(OPTIONS);
     Matcher memory = SIZE.matcher(settings.getOrDefault("spark.driver.memory", ""));
     if (memory.matches()) {
       command.add("-Xmx" + memory.group(1) + requireNonNullElse(memory.group(2), "m"));
     }
-    Words.split(settings.getOrDefault("spark.driver.extraJavaOptions", "")).forEach(word -> command.add(word.text()));
+    Words.split(settings.getOrDefault("spark.driver.extraJavaOptions", ""))
+        .forEach(word -> command.add(word.text()));
     ClassArchive archive = new ClassArchive(Installation.current());
     command.addAll(archive.jvmOptions());
     command.addAll(jvmOptions);
-    command.addAll(List.of(classPathOption(classPath(archive, home, settings), scratch), KernelMain.class.getName(), connectionFile.toString(), scratch.toString()));
+    command.addAll(
+        List.of(
+            classPathOption(classPath(archive, home, settings), scratch),
+            KernelMain.class.getName(),
+            connectionFile.toString(),
+            scratch.toString()));
     return command;
   }
 
@@ -84,15 +112,20 @@ public final class KernelCommandLine {
 
   /** The option that sets a class path, through a file: it is too long for one argument. */
   static String classPathOption(List<String> entries, Path folder) throws IOException {
-    String quoted = String.join(File.pathSeparator, entries).replace("\\", "\\\\").replace("\"", "\\\"");
+    String quoted =
+        String.join(File.pathSeparator, entries).replace("\\", "\\\\").replace("\"", "\\\"");
     return "@" + Files.writeString(folder.resolve("class-path.args"), "-cp \"" + quoted + "\"");
   }
 
-  private static List<String> classPath(ClassArchive archive, Home home, Map<String, String> settings) throws IOException {
+  private static List<String> classPath(
+      ClassArchive archive, Home home, Map<String, String> settings) throws IOException {
     List<Path> paths = new ArrayList<>(archive.libraries());
     paths.addAll(Installation.current().jarsNamed("dev.kiln."));
     paths.add(home.conf());
     paths.addAll(home.userJars());
-    return Stream.concat(paths.stream().map(Path::toString), Stream.ofNullable(settings.get("spark.driver.extraClassPath"))).toList();
+    return Stream.concat(
+            paths.stream().map(Path::toString),
+            Stream.ofNullable(settings.get("spark.driver.extraClassPath")))
+        .toList();
   }
 }

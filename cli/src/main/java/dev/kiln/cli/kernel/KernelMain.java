@@ -1,17 +1,18 @@
 package dev.kiln.cli.kernel;
 
-import dev.kiln.kernel.protocol.ConnectionFile;
-import java.time.Duration;
-import dev.kiln.home.Home;
-import java.io.IOException;
-import dev.kiln.kernel.Kernel;
-import dev.kiln.kernel.protocol.KernelServer;
-import java.util.concurrent.locks.LockSupport;
-import java.nio.file.Path;
-import java.io.PrintStream;
 import dev.kiln.cli.Problems;
+import dev.kiln.home.Home;
+import dev.kiln.kernel.Kernel;
+import dev.kiln.kernel.protocol.ConnectionFile;
+import dev.kiln.kernel.protocol.KernelServer;
 import dev.kiln.kernel.runtime.Threads;
 import dev.kiln.magics.Workspace;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+
 /** The kernel's process. Its arguments are a connection file and a scratch folder. */
 public final class KernelMain {
   /** Spark's shutdown hooks can hang on a stuck job. */

@@ -1,17 +1,18 @@
 package dev.kiln.cli.kernel;
 
-import java.nio.file.DirectoryStream;
-import java.time.Duration;
+import dev.kiln.home.FileLocks;
+import dev.kiln.home.Home;
+import dev.kiln.home.Installation;
+import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
-import dev.kiln.home.FileLocks;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
-import dev.kiln.home.Home;
-import java.io.IOException;
-import dev.kiln.home.Installation;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
+
 /**
  * A kernel's private folder in the home. It is also the {@code SPARK_HOME} that {@code
  * local-cluster} needs, which keeps executors' logs out of the installation.
@@ -23,6 +24,7 @@ final class Scratch {
   /** Time for a new kernel to take its lock. */
   private static final Duration GRACE = Duration.ofMinutes(5);
 
+  @SuppressWarnings("UnusedVariable") // A lock that is collected as garbage is released.
   private static @Nullable FileLock held;
 
   private Scratch() {}
@@ -37,7 +39,8 @@ final class Scratch {
   /** Marks the folder as this process's, and clears away those of kernels that were killed. */
   static void claim(Path scratch) throws IOException {
     held = FileLocks.open(scratch.resolve(LOCK)).lock();
-    try (DirectoryStream<Path> others = Files.newDirectoryStream(scratch.getParent(), PREFIX + "*")) {
+    try (DirectoryStream<Path> others =
+        Files.newDirectoryStream(scratch.getParent(), PREFIX + "*")) {
       for (Path other : others) {
         if (!other.equals(scratch) && isAbandoned(other)) {
           remove(other);

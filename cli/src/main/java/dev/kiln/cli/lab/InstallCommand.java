@@ -1,12 +1,12 @@
 package dev.kiln.cli.lab;
 
 import dev.kiln.cli.run.FastStart;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
 import dev.kiln.home.Home;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 /** {@code kiln install}. */
@@ -15,13 +15,17 @@ import picocli.CommandLine.Option;
     description = "Registers the kernel `kiln` with a Jupyter of your own, or with VS Code.",
     footer = "%nExample: kiln install --prefix \"$CONDA_PREFIX\"")
 public final class InstallCommand implements Callable<Integer> {
-  @Option(names = "--prefix", paramLabel = "DIR", description = "Install under DIR/share/jupyter, not for the user.")
+  @Option(
+      names = "--prefix",
+      paramLabel = "DIR",
+      description = "Install under DIR/share/jupyter, not for the user.")
   private @Nullable Path prefix;
 
   @Override
   public Integer call() throws IOException {
     Path data = prefix != null ? prefix.resolve("share/jupyter") : userData();
-    System.out.println("Installed the kernel `kiln` in " + KernelSpec.install(data.toAbsolutePath()));
+    System.out.println(
+        "Installed the kernel `kiln` in " + KernelSpec.install(data.toAbsolutePath()));
     FastStart.prepare();
     return 0;
   }
@@ -31,7 +35,9 @@ public final class InstallCommand implements Callable<Integer> {
     Path standard =
         System.getProperty("os.name").startsWith("Mac")
             ? Home.userHome().resolve("Library/Jupyter")
-            : Home.variable("XDG_DATA_HOME").orElse(Home.userHome().resolve(".local/share")).resolve("jupyter");
+            : Home.variable("XDG_DATA_HOME")
+                .orElse(Home.userHome().resolve(".local/share"))
+                .resolve("jupyter");
     return Home.variable("JUPYTER_DATA_DIR").orElse(standard);
   }
 }

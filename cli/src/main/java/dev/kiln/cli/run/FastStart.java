@@ -1,11 +1,12 @@
 package dev.kiln.cli.run;
 
-import dev.kiln.cli.kernel.ClassArchive;
-import java.io.IOException;
-import dev.kiln.home.Installation;
 import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
 import dev.kiln.cli.Problems;
+import dev.kiln.cli.kernel.ClassArchive;
+import dev.kiln.home.Installation;
+import java.io.IOException;
+import java.util.List;
+
 /** Makes the {@link ClassArchive} by running a kernel on a throwaway home. */
 public final class FastStart {
   private static final List<String> TRAINING =
@@ -32,7 +33,8 @@ public final class FastStart {
 
   private static void train(List<String> jvmOptions) throws IOException {
     try (ThrowawayHome throwaway = new ThrowawayHome();
-        KernelProcess kernel = new KernelProcess(throwaway.home(), throwaway.home().root(), jvmOptions)) {
+        KernelProcess kernel =
+            new KernelProcess(throwaway.home(), throwaway.home().root(), jvmOptions)) {
       kernel.awaitReady();
       for (String cell : TRAINING) {
         JsonNode reply = kernel.execute(cell, output -> {});

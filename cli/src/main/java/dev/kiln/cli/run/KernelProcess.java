@@ -1,23 +1,24 @@
 package dev.kiln.cli.run;
 
-import dev.kiln.kernel.protocol.Channel;
-import dev.kiln.kernel.protocol.ConnectionFile;
-import java.util.function.Consumer;
-import java.time.Duration;
-import java.nio.file.Files;
-import dev.kiln.home.Home;
-import java.io.IOException;
-import java.time.Instant;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.kiln.cli.kernel.KernelCommandLine;
+import dev.kiln.home.Home;
+import dev.kiln.kernel.protocol.ConnectionFile;
+import dev.kiln.kernel.protocol.KernelClient;
+import dev.kiln.kernel.protocol.Received;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.kiln.kernel.protocol.Received;
 import java.util.concurrent.TimeUnit;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import org.zeromq.ZMQ;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** A kernel that this process starts and talks to over the Jupyter protocol, as a browser would. */
 final class KernelProcess implements AutoCloseable {
@@ -35,35 +36,39 @@ final class KernelProcess implements AutoCloseable {
     }
   }
 
-  private final ZMQ.Context context = ZMQ.context(1);
   private final Path connectionFile;
   private final Path log;
   private final Process process;
-  private final Channel shell;
-  private final Channel control;
-  private final Channel iopub;
+  private final KernelClient client;
 
   KernelProcess(Home home, Path workingDirectory, List<String> jvmOptions) throws IOException {
     ConnectionFile connection = ConnectionFile.onFreePorts();
     connectionFile = Files.createTempFile(home.run(), "connection-", ".json");
     connection.write(connectionFile);
     log = Files.createTempFile(home.run(), "console-", ".log");
-    ProcessBuilder builder = new ProcessBuilder(KernelCommandLine.of(home, connectionFile, jvmOptions));
+    ProcessBuilder builder =
+        new ProcessBuilder(KernelCommandLine.of(home, connectionFile, jvmOptions));
     builder.environment().remove("JPY_PARENT_PID");
-    process = builder.directory(workingDirectory.toFile()).redirectErrorStream(true).redirectOutput(log.toFile()).start();
-    shell = Channel.connect(context, connection, "shell");
-    control = Channel.connect(context, connection, "control");
-    iopub = Channel.connect(context, connection, "iopub");
+    process =
+        builder
+            .directory(workingDirectory.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile())
+            .start();
+    client = new KernelClient(connection);
   }
 
   /** Waits until the kernel answers and its output is being heard, and returns its description. */
   JsonNode awaitReady() throws IOException {
     Instant deadline = Instant.now().plus(START_DEADLINE);
     while (true) {
-      String request = shell.request("kernel_info_request", Map.of());
-      Received reply = await(shell, request, deadline).orElseThrow(() -> new Died("The kernel didn't start in 3 minutes."));
-      // A subscription takes effect a moment after connecting, and what is published before is lost.
-      if (await(iopub, request, Instant.now().plus(POLL_INTERVAL)).isPresent()) {
+      String request = client.request("kernel_info_request", Map.of());
+      Received reply =
+          await(client::nextReply, request, deadline)
+              .orElseThrow(() -> new Died("The kernel didn't start in 3 minutes."));
+      // A subscription takes effect a moment after connecting, and what is published before is
+      // lost.
+      if (await(client::nextBroadcast, request, Instant.now().plus(POLL_INTERVAL)).isPresent()) {
         return reply.content();
       }
     }
@@ -71,11 +76,13 @@ final class KernelProcess implements AutoCloseable {
 
   /** Runs a cell, passing on each of its outputs, and returns the reply. */
   JsonNode execute(String code, Consumer<Received> outputs) throws IOException {
-    String request = shell.request("execute_request", Map.of("code", code, "allow_stdin", false, "stop_on_error", false));
+    String request =
+        client.request(
+            "execute_request", Map.of("code", code, "allow_stdin", false, "stop_on_error", false));
     while (true) {
-      Received message = await(iopub, request, Instant.MAX).orElseThrow();
+      Received message = await(client::nextBroadcast, request, Instant.MAX).orElseThrow();
       if (message.content().path("execution_state").asText().equals("idle")) {
-        return await(shell, request, Instant.MAX).orElseThrow().content();
+        return await(client::nextReply, request, Instant.MAX).orElseThrow().content();
       }
       outputs.accept(message);
     }
@@ -84,25 +91,32 @@ final class KernelProcess implements AutoCloseable {
   @Override
   public void close() throws IOException {
     if (process.isAlive()) {
-      control.request("shutdown_request", Map.of("restart", false));
+      client.control("shutdown_request", Map.of("restart", false));
     }
-    process.onExit().completeOnTimeout(process, STOP_DEADLINE.toSeconds(), TimeUnit.SECONDS).join().destroyForcibly();
-    List.of(shell, control, iopub).forEach(Channel::close);
-    context.close();
+    process
+        .onExit()
+        .completeOnTimeout(process, STOP_DEADLINE.toSeconds(), TimeUnit.SECONDS)
+        .join()
+        .destroyForcibly();
+    client.close();
     Files.deleteIfExists(connectionFile);
     Files.deleteIfExists(log);
   }
 
-  private Optional<Received> await(Channel channel, String request, Instant deadline) throws IOException {
+  private Optional<Received> await(
+      Function<Duration, Optional<Received>> channel, String request, Instant deadline)
+      throws IOException {
     while (Instant.now().isBefore(deadline)) {
-      Optional<Received> message = channel.receive(POLL_INTERVAL);
+      Optional<Received> message = channel.apply(POLL_INTERVAL);
       if (message.isPresent() && message.get().answers(request)) {
         return message;
       }
       if (message.isEmpty() && !process.isAlive()) {
         List<String> lines = new String(Files.readAllBytes(log), UTF_8).lines().toList();
-        String last = String.join("\n", lines.subList(Math.max(0, lines.size() - LOG_LINES), lines.size()));
-        throw new Died(("The kernel died, with exit status " + process.exitValue() + ".\n" + last).strip());
+        String last =
+            String.join("\n", lines.subList(Math.max(0, lines.size() - LOG_LINES), lines.size()));
+        throw new Died(
+            ("The kernel died, with exit status " + process.exitValue() + ".\n" + last).strip());
       }
     }
     return Optional.empty();

@@ -1,11 +1,12 @@
 package dev.kiln.cli.run;
 
-import java.io.Closeable;
-import java.nio.file.Files;
 import dev.kiln.home.Home;
-import java.io.IOException;
 import dev.kiln.home.Installation;
 import dev.kiln.home.ServiceClient;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
+
 /** An empty home that is deleted on closing, with its service. */
 final class ThrowawayHome implements Closeable {
   private final Home home = new Home(Files.createTempDirectory("kiln-home-")).open();

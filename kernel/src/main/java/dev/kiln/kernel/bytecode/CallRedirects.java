@@ -1,16 +1,16 @@
 package dev.kiln.kernel.bytecode;
 
-import org.objectweb.asm.tree.AbstractInsnNode;
-import org.objectweb.asm.Handle;
+import java.lang.reflect.Modifier;
 import java.util.HashMap;
-import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import java.util.Map;
+import java.util.Optional;
+import org.objectweb.asm.Handle;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
-import org.objectweb.asm.Opcodes;
-import java.util.Optional;
-import java.lang.reflect.Modifier;
-import org.objectweb.asm.Type;
 
 /** Library methods that cell code is made to reach through a stand-in. */
 public final class CallRedirects {
@@ -26,7 +26,9 @@ public final class CallRedirects {
   public void add(Class<?> owner, Class<?> standIn) {
     for (var method : standIn.getDeclaredMethods()) {
       if (Modifier.isStatic(method.getModifiers()) && Modifier.isPublic(method.getModifiers())) {
-        Call call = new Call(Type.getInternalName(owner), method.getName(), Type.getMethodDescriptor(method));
+        Call call =
+            new Call(
+                Type.getInternalName(owner), method.getName(), Type.getMethodDescriptor(method));
         standIns.put(call, Type.getInternalName(standIn));
       }
     }
@@ -36,13 +38,20 @@ public final class CallRedirects {
     for (AbstractInsnNode instruction : method.instructions.toArray()) {
       if (instruction instanceof MethodInsnNode call && call.getOpcode() != Opcodes.INVOKESPECIAL) {
         standIn(call.owner, call.name, call.desc, call.getOpcode() == Opcodes.INVOKESTATIC)
-            .map(to -> new MethodInsnNode(Opcodes.INVOKESTATIC, to.getOwner(), to.getName(), to.getDesc()))
+            .map(
+                to ->
+                    new MethodInsnNode(
+                        Opcodes.INVOKESTATIC, to.getOwner(), to.getName(), to.getDesc()))
             .ifPresent(replacement -> method.instructions.set(call, replacement));
       } else if (instruction instanceof InvokeDynamicInsnNode lambda
           && lambda.bsm.getName().equals("metafactory")
           && lambda.bsmArgs[1] instanceof Handle target) {
         // A method reference. Serializable ones are left: their target is checked on arrival.
-        standIn(target.getOwner(), target.getName(), target.getDesc(), target.getTag() == Opcodes.H_INVOKESTATIC)
+        standIn(
+                target.getOwner(),
+                target.getName(),
+                target.getDesc(),
+                target.getTag() == Opcodes.H_INVOKESTATIC)
             .ifPresent(replacement -> lambda.bsmArgs[1] = replacement);
       }
     }

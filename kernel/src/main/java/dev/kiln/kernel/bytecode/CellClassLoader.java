@@ -1,14 +1,15 @@
 package dev.kiln.kernel.bytecode;
 
 import java.io.ByteArrayInputStream;
-import java.util.concurrent.ConcurrentHashMap;
 import java.io.InputStream;
 import java.net.MalformedURLException;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
 /** The one loader of all cell classes and added jars. Classes are defined at first use. */
 public final class CellClassLoader extends URLClassLoader {
   static {

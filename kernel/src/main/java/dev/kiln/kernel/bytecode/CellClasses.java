@@ -1,21 +1,22 @@
 package dev.kiln.kernel.bytecode;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.kiln.kernel.runtime.ExitGuard;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import org.objectweb.asm.tree.ClassNode;
-import org.objectweb.asm.ClassReader;
-import org.objectweb.asm.ClassWriter;
-import java.util.function.Consumer;
-import dev.kiln.kernel.runtime.ExitGuard;
-import java.nio.file.Files;
 import java.util.HashMap;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Consumer;
 import jdk.jshell.spi.ExecutionControl;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.ClassWriter;
+import org.objectweb.asm.tree.ClassNode;
 
 /**
  * Takes the classes that JShell compiles. JShell only compiles here: the evaluator runs the code.
@@ -98,7 +99,8 @@ public final class CellClasses implements ExecutionControl {
     for (ClassBytecodes compiled : batch) {
       String name = compiled.name().replace('.', '/');
       Map<String, byte[]> loaded = siblingsOf(name);
-      if (!Arrays.equals(behaviour(requireNonNull(loaded.get(name))), behaviour(compiled.bytecodes()))) {
+      if (!Arrays.equals(
+          behaviour(requireNonNull(loaded.get(name))), behaviour(compiled.bytecodes()))) {
         keepForCompiler(loaded);
         throw new ClassInstallException("Loaded classes don't change", new boolean[batch.length]);
       }
@@ -106,7 +108,8 @@ public final class CellClasses implements ExecutionControl {
   }
 
   private Map<String, byte[]> siblingsOf(String className) {
-    return compiledByWrapper.computeIfAbsent(CellNames.wrapperOf(className).orElse(className), unused -> new HashMap<>());
+    return compiledByWrapper.computeIfAbsent(
+        CellNames.wrapperOf(className).orElse(className), unused -> new HashMap<>());
   }
 
   /** The class without line numbers, which any new import shifts. */

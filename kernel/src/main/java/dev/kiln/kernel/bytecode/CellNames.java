@@ -1,8 +1,9 @@
 package dev.kiln.kernel.bytecode;
 
-import java.util.regex.Matcher;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /**
  * The names that JShell gives to cell code. Each snippet is wrapped in a class such as {@code
  * REPL.$JShell$12B}, and what it declares is a static member of that wrapper.
@@ -11,7 +12,8 @@ public final class CellNames {
   public static final String ENTRY_POINT = "do_it$";
 
   private static final Pattern WRAPPER = Pattern.compile("REPL[./]\\$JShell\\$\\d+[A-Z]*");
-  private static final Pattern QUALIFIER = Pattern.compile("(REPL[./])?\\$JShell\\$\\d+[A-Z]*[$.]+");
+  private static final Pattern QUALIFIER =
+      Pattern.compile("(REPL[./])?\\$JShell\\$\\d+[A-Z]*[$.]+");
 
   private CellNames() {}
 

@@ -1,18 +1,18 @@
 package dev.kiln.kernel.bytecode;
 
-import org.objectweb.asm.tree.AbstractInsnNode;
 import dev.kiln.kernel.runtime.Checkpoint;
 import java.util.HashSet;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.LookupSwitchInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
-import org.objectweb.asm.Opcodes;
-import java.util.Set;
-import java.util.stream.Stream;
 import org.objectweb.asm.tree.TableSwitchInsnNode;
-import org.objectweb.asm.Type;
 
 /** Puts a {@link Checkpoint} at the start of a method and before each backward jump. */
 final class Checkpoints {
@@ -51,6 +51,7 @@ final class Checkpoints {
   }
 
   private static MethodInsnNode poll() {
-    return new MethodInsnNode(Opcodes.INVOKESTATIC, Type.getInternalName(Checkpoint.class), "poll", "()V");
+    return new MethodInsnNode(
+        Opcodes.INVOKESTATIC, Type.getInternalName(Checkpoint.class), "poll", "()V");
   }
 }

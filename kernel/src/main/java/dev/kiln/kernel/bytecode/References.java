@@ -1,22 +1,23 @@
 package dev.kiln.kernel.bytecode;
 
-import org.objectweb.asm.tree.AbstractInsnNode;
 import java.util.ArrayDeque;
-import org.objectweb.asm.tree.ClassNode;
-import org.objectweb.asm.commons.ClassRemapper;
-import java.util.function.Consumer;
 import java.util.Deque;
-import org.objectweb.asm.tree.FieldInsnNode;
 import java.util.HashMap;
 import java.util.HashSet;
-import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import java.util.Map;
-import org.objectweb.asm.tree.MethodNode;
-import org.objectweb.asm.commons.MethodRemapper;
-import org.objectweb.asm.Opcodes;
-import org.objectweb.asm.commons.Remapper;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.commons.ClassRemapper;
+import org.objectweb.asm.commons.MethodRemapper;
+import org.objectweb.asm.commons.Remapper;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.InvokeDynamicInsnNode;
+import org.objectweb.asm.tree.MethodNode;
+
 /** Which classes each snippet's code mentions. All names are internal names. */
 public final class References {
   private final Map<String, Set<String>> mentioned = new HashMap<>();
@@ -55,7 +56,8 @@ public final class References {
           if (!method.name.equals(CellNames.ENTRY_POINT)) {
             kept.add(keyOf(new VariableSlots.Slot(access.owner, access.name)));
           }
-        } else if (!method.name.equals(CellNames.ENTRY_POINT) || instruction instanceof InvokeDynamicInsnNode) {
+        } else if (!method.name.equals(CellNames.ENTRY_POINT)
+            || instruction instanceof InvokeDynamicInsnNode) {
           instruction.accept(new MethodRemapper(null, keep));
         }
       }
@@ -72,7 +74,8 @@ public final class References {
     };
   }
 
-  private static Set<String> closure(Map<String, Set<String>> edges, String start, UnaryOperator<String> node) {
+  private static Set<String> closure(
+      Map<String, Set<String>> edges, String start, UnaryOperator<String> node) {
     Set<String> reached = new HashSet<>(Set.of(start));
     Deque<String> open = new ArrayDeque<>(reached);
     while (!open.isEmpty()) {

@@ -1,15 +1,17 @@
 package dev.kiln.kernel.bytecode;
 
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.FieldNode;
-import java.util.HashMap;
-import java.util.Map;
 import org.objectweb.asm.tree.MethodNode;
-import org.objectweb.asm.Opcodes;
-import java.util.Optional;
-import static java.util.Objects.requireNonNullElse;
+
 /**
  * Gives each variable one field for as long as its name and type stay the same. JShell makes a new,
  * empty field whenever it recompiles a declaration; here all code is pointed at the first one.
@@ -37,7 +39,8 @@ public final class VariableSlots {
       for (FieldNode field : type.fields) {
         if (!CellNames.isTemporary(field.name) && (field.access & Opcodes.ACC_SYNTHETIC) == 0) {
           Slot own = new Slot(type.name, field.name);
-          Declaration declaration = new Declaration(field.name, requireNonNullElse(field.signature, field.desc));
+          Declaration declaration =
+              new Declaration(field.name, requireNonNullElse(field.signature, field.desc));
           shared.put(own, byDeclaration.computeIfAbsent(declaration, unused -> own));
         }
       }

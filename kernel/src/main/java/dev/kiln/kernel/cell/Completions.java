@@ -2,6 +2,7 @@ package dev.kiln.kernel.cell;
 
 import java.util.List;
 import java.util.stream.Stream;
+
 /** Texts that can replace the cell from {@code start} to the cursor. */
 public record Completions(int start, List<String> matches) {
   private static final int MAX_MATCHES = 1000;

@@ -2,14 +2,16 @@ package dev.kiln.kernel.cell;
 
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The request to stop one cell. Any thread may make it; the cell's thread sees it as an interrupt
  * and at its next {@link Checkpoint}.
  */
 public final class Interruption {
-  private static final InheritableThreadLocal<Interruption> OF_THREAD = new InheritableThreadLocal<>();
+  private static final InheritableThreadLocal<Interruption> OF_THREAD =
+      new InheritableThreadLocal<>();
 
   private @Nullable Thread cellThread;
   private volatile boolean requested;
@@ -66,7 +68,9 @@ public final class Interruption {
     }
   }
 
-  /** Runs work that an interrupt would damage, such as the compiler's, which keeps channels open. */
+  /**
+   * Runs work that an interrupt would damage, such as the compiler's, which keeps channels open.
+   */
   public static <T> T shielded(Supplier<T> work) {
     Interruption current = OF_THREAD.get();
     if (current == null) {

@@ -1,6 +1,7 @@
 package dev.kiln.kernel.errors;
 
 import java.util.Optional;
+
 /** Knowledge of a library's exceptions, which makes their reports shorter and more useful. */
 public interface ErrorAdvice {
   /** The part of an exception's message that is worth reading, where that isn't all of it. */

@@ -1,31 +1,32 @@
 package dev.kiln.kernel.errors;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.kiln.kernel.CellResult;
 import dev.kiln.kernel.bytecode.CellNames;
-import java.util.ArrayList;
 import dev.kiln.kernel.cell.Cell;
 import dev.kiln.kernel.cell.CellFailure;
-import dev.kiln.kernel.CellResult;
-import java.util.Collections;
-import java.util.concurrent.CopyOnWriteArrayList;
 import dev.kiln.kernel.cell.FailedAt;
-import java.util.function.Function;
+import dev.kiln.kernel.cell.Location;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.IdentityHashMap;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import java.util.LinkedHashSet;
 import java.util.List;
-import dev.kiln.kernel.cell.Location;
-import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import java.io.PrintWriter;
 import java.util.Set;
-import java.io.StringWriter;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
 /** Turns what a cell threw into a few lines: the message, the cell's line and the causes. */
 public final class ErrorReports {
   private static final int MAX_MESSAGE_LINES = 8;
@@ -35,14 +36,16 @@ public final class ErrorReports {
   private static final int MAX_PLACES = 4;
   private static final int MAX_CAUSES = 6;
   private static final Pattern EMBEDDED_TRACE = Pattern.compile("\\R\\s+at \\S+\\(");
-  private static final Pattern FRAME = Pattern.compile("(REPL\\.[\\w$]+)\\.([\\w$<>]+)\\([^:)]*:(\\d+)\\)");
+  private static final Pattern FRAME =
+      Pattern.compile("(REPL\\.[\\w$]+)\\.([\\w$<>]+)\\([^:)]*:(\\d+)\\)");
 
   private final Function<StackTraceElement, Optional<Location>> locator;
   private final UnaryOperator<String> filter;
   private final List<ErrorAdvice> advice = new CopyOnWriteArrayList<>();
   private volatile Supplier<String> lastTrace = () -> "No cell has failed yet.";
 
-  public ErrorReports(Function<StackTraceElement, Optional<Location>> locator, UnaryOperator<String> filter) {
+  public ErrorReports(
+      Function<StackTraceElement, Optional<Location>> locator, UnaryOperator<String> filter) {
     this.locator = locator;
     this.filter = filter;
   }
@@ -68,7 +71,8 @@ public final class ErrorReports {
     List<Throwable> chain = chainOf(thrown);
     List<Throwable> told = chain.stream().filter(failure -> !isSkipped(failure, chain)).toList();
     Throwable top = told.get(0);
-    List<String> message = messageLines(top, top instanceof CellFailure ? Integer.MAX_VALUE : MAX_MESSAGE_LINES);
+    List<String> message =
+        messageLines(top, top instanceof CellFailure ? Integer.MAX_VALUE : MAX_MESSAGE_LINES);
 
     List<String> lines = new ArrayList<>(headed("", top, message));
     lines.addAll(places(cell, chain));
@@ -78,7 +82,8 @@ public final class ErrorReports {
             .map(cause -> headed("Caused by: ", cause, messageLines(cause, MAX_CAUSE_LINES)))
             .distinct()
             .toList();
-    withoutMiddle(causes, MAX_CAUSES, count -> List.of("… " + count + " more causes")).forEach(lines::addAll);
+    withoutMiddle(causes, MAX_CAUSES, count -> List.of("… " + count + " more causes"))
+        .forEach(lines::addAll);
     hint(chain).ifPresent(hint -> lines.add("Hint: " + hint));
     return failed(nameOf(top), String.join("\n", message), lines);
   }
@@ -92,13 +97,15 @@ public final class ErrorReports {
         () -> {
           StringWriter trace = new StringWriter();
           failure.printStackTrace(new PrintWriter(trace));
-          return CellNames.plain(FRAME.matcher(trace.toString()).replaceAll(this::nameFrame)).stripTrailing();
+          return CellNames.plain(FRAME.matcher(trace.toString()).replaceAll(this::nameFrame))
+              .stripTrailing();
         };
   }
 
   private String nameFrame(MatchResult frame) {
     StackTraceElement element =
-        new StackTraceElement(frame.group(1), frame.group(2), null, Integer.parseInt(frame.group(3)));
+        new StackTraceElement(
+            frame.group(1), frame.group(2), null, Integer.parseInt(frame.group(3)));
     return Matcher.quoteReplacement(
         locator
             .apply(element)
@@ -132,8 +139,13 @@ public final class ErrorReports {
             .orElseGet(() -> requireNonNullElse(failure.getMessage(), ""));
     String message = CellNames.plain(filter.apply(EMBEDDED_TRACE.split(whole, 2)[0]));
     List<String> lines =
-        message.lines().filter(line -> !line.isBlank()).map(line -> shortened(line, MAX_LINE_CHARS)).toList();
-    return withoutMiddle(lines, maxLines, count -> "… " + count + " more lines (%trace shows them)");
+        message
+            .lines()
+            .filter(line -> !line.isBlank())
+            .map(line -> shortened(line, MAX_LINE_CHARS))
+            .toList();
+    return withoutMiddle(
+        lines, maxLines, count -> "… " + count + " more lines (%trace shows them)");
   }
 
   private static List<String> headed(String prefix, Throwable failure, List<String> message) {
@@ -163,7 +175,10 @@ public final class ErrorReports {
       }
     }
     List<String> lines =
-        places.stream().map(place -> "  at " + place.describeFrom(cell) + ": " + sourceOf(place)).distinct().toList();
+        places.stream()
+            .map(place -> "  at " + place.describeFrom(cell) + ": " + sourceOf(place))
+            .distinct()
+            .toList();
     return withoutMiddle(lines, MAX_PLACES, count -> "  … " + count + " more");
   }
 

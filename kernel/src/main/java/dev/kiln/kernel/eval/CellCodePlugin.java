@@ -2,11 +2,12 @@ package dev.kiln.kernel.eval;
 
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
+import dev.kiln.kernel.source.SourceEdits;
+import dev.kiln.kernel.source.Unit;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import dev.kiln.kernel.source.SourceEdits;
-import dev.kiln.kernel.source.Unit;
+
 /** How an engine such as Spark takes part in Java cells. Called on the cell thread. */
 public interface CellCodePlugin {
   /** May add to a unit's source. If the result doesn't compile, the unit is taken as written. */

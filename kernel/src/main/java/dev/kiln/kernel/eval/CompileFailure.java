@@ -1,14 +1,16 @@
 package dev.kiln.kernel.eval;
 
-import dev.kiln.kernel.cell.CellFailure;
+import static java.util.stream.Collectors.joining;
+
 import dev.kiln.kernel.bytecode.CellNames;
+import dev.kiln.kernel.cell.CellFailure;
 import dev.kiln.kernel.cell.Code;
-import jdk.jshell.Diag;
+import dev.kiln.kernel.cell.Location;
 import java.util.List;
 import java.util.Locale;
-import dev.kiln.kernel.cell.Location;
 import java.util.regex.Pattern;
-import static java.util.stream.Collectors.joining;
+import jdk.jshell.Diag;
+
 /** The compiler refused part of a cell. Its message shows each error's line with a caret. */
 public final class CompileFailure extends CellFailure {
   private static final long serialVersionUID = 1L;
@@ -23,7 +25,11 @@ public final class CompileFailure extends CellFailure {
   CompileFailure(Code unit, List<Diag> errors) {
     super(
         "CompileError",
-        errors.stream().limit(MAX_ERRORS).map(error -> explain(unit, error)).distinct().collect(joining("\n")));
+        errors.stream()
+            .limit(MAX_ERRORS)
+            .map(error -> explain(unit, error))
+            .distinct()
+            .collect(joining("\n")));
     this.code = errors.get(0).getCode();
     this.source = unit.text();
   }
@@ -41,13 +47,17 @@ public final class CompileFailure extends CellFailure {
   private static String explain(Code unit, Diag error) {
     String whole = CellNames.plain(error.getMessage(Locale.ROOT));
     // Package names are noise, unless they are what tells two classes apart.
-    String message = error.getCode().endsWith("ambiguous") && whole.contains("both class") ? whole : PACKAGE.matcher(whole).replaceAll("");
+    String message =
+        error.getCode().endsWith("ambiguous") && whole.contains("both class")
+            ? whole
+            : PACKAGE.matcher(whole).replaceAll("");
     Location place = unit.at((int) Math.max(0, error.getPosition()));
     String line = place.lineText().replace('\t', ' ');
     int column = Math.min(place.column(), line.length());
     int from = Math.max(0, column - CONTEXT_CHARS);
     String label = "  line " + place.line() + ": ";
-    return message.lines()
+    return message
+            .lines()
             .filter(detail -> !detail.matches("\\s*location: class\\s*(\\$JShell.*)?"))
             .limit(MAX_DETAIL_LINES)
             .collect(joining("\n"))

@@ -1,37 +1,37 @@
 package dev.kiln.kernel.eval;
 
-import java.util.ArrayList;
 import dev.kiln.kernel.bytecode.CellClasses;
-import dev.kiln.kernel.cell.CellFailure;
 import dev.kiln.kernel.bytecode.CellNames;
+import dev.kiln.kernel.bytecode.VariableSlots;
+import dev.kiln.kernel.cell.CellFailure;
 import dev.kiln.kernel.cell.Code;
-import java.util.stream.Collectors;
-import jdk.jshell.DeclarationSnippet;
-import jdk.jshell.Diag;
 import dev.kiln.kernel.cell.FailedAt;
-import java.lang.reflect.Field;
-import java.io.File;
-import java.util.HashSet;
 import dev.kiln.kernel.cell.Interruption;
-import jdk.jshell.JShell;
+import java.io.File;
+import java.lang.reflect.Field;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import jdk.jshell.MethodSnippet;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import jdk.jshell.DeclarationSnippet;
+import jdk.jshell.Diag;
+import jdk.jshell.JShell;
+import jdk.jshell.MethodSnippet;
 import jdk.jshell.Snippet;
 import jdk.jshell.SnippetEvent;
-import java.util.stream.Stream;
 import jdk.jshell.TypeDeclSnippet;
 import jdk.jshell.VarSnippet;
-import dev.kiln.kernel.bytecode.VariableSlots;
 import jdk.jshell.spi.ExecutionControl;
 import jdk.jshell.spi.ExecutionControlProvider;
 import jdk.jshell.spi.ExecutionEnv;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the cells so far have declared, held in JShell. Compiling through here never costs a
@@ -49,7 +49,9 @@ final class Definitions {
   Definitions(CellClasses classes, SourceLines lines, Path replacedTypes) {
     this.classes = classes;
     this.lines = lines;
-    classes.onLoad(batch -> batch.keySet().forEach(name -> CellNames.wrapperOf(name).ifPresent(newWrappers::add)));
+    classes.onLoad(
+        batch ->
+            batch.keySet().forEach(name -> CellNames.wrapperOf(name).ifPresent(newWrappers::add)));
     ExecutionControlProvider provider =
         new ExecutionControlProvider() {
           @Override
@@ -62,8 +64,13 @@ final class Definitions {
             return classes;
           }
         };
-    shell = JShell.builder().executionEngine(provider, Map.of()).compilerOptions("-g", "-parameters").build();
-    shell.addToClasspath(System.getProperty("java.class.path") + File.pathSeparator + replacedTypes);
+    shell =
+        JShell.builder()
+            .executionEngine(provider, Map.of())
+            .compilerOptions("-g", "-parameters")
+            .build();
+    shell.addToClasspath(
+        System.getProperty("java.class.path") + File.pathSeparator + replacedTypes);
   }
 
   JShell shell() {
@@ -110,7 +117,8 @@ final class Definitions {
 
   /** The variable as a snippet declares it. It counts as declared only after {@link #accept}. */
   Variable variableOf(VarSnippet snippet) throws ReflectiveOperationException {
-    VariableSlots.Slot slot = classes.slots().slotOf(wrapperOf(snippet), snippet.name()).orElseThrow();
+    VariableSlots.Slot slot =
+        classes.slots().slotOf(wrapperOf(snippet), snippet.name()).orElseThrow();
     return new Variable(field(slot.holder(), slot.name()));
   }
 
@@ -135,8 +143,15 @@ final class Definitions {
 
   /** JShell compiles a sealed family together only while none of it is defined. */
   void forgetFamilyIfChanged(String sealed, String newSource, List<String> subtypes) {
-    if (shell.types().anyMatch(type -> type.name().equals(sealed) && !type.source().equals(newSource))) {
-      retract(shell.types().filter(type -> type.name().equals(sealed) || subtypes.contains(type.name())).map(Snippet.class::cast).toList());
+    if (shell
+        .types()
+        .anyMatch(type -> type.name().equals(sealed) && !type.source().equals(newSource))) {
+      retract(
+          shell
+              .types()
+              .filter(type -> type.name().equals(sealed) || subtypes.contains(type.name()))
+              .map(Snippet.class::cast)
+              .toList());
     }
   }
 
@@ -144,7 +159,9 @@ final class Definitions {
   String whatIsMissing(DeclarationSnippet snippet) {
     List<String> missing = shell.unresolvedDependencies(snippet).map(CellNames::plain).toList();
     if (!missing.isEmpty()) {
-      return snippet.name() + " can't be used until this is declared: " + String.join(", ", missing);
+      return snippet.name()
+          + " can't be used until this is declared: "
+          + String.join(", ", missing);
     }
     return snippet.name()
         + " no longer compiles: "
@@ -157,10 +174,16 @@ final class Definitions {
   private List<Snippet> eval(String source, @Nullable Code code, List<SnippetEvent> log) {
     List<SnippetEvent> events = shell.eval(source);
     log.addAll(events);
-    List<Snippet> made = events.stream().filter(event -> event.causeSnippet() == null).map(SnippetEvent::snippet).toList();
+    List<Snippet> made =
+        events.stream()
+            .filter(event -> event.causeSnippet() == null)
+            .map(SnippetEvent::snippet)
+            .toList();
     for (Snippet snippet : made) {
-      if (code != null && snippet.kind() != Snippet.Kind.IMPORT && shell.status(snippet).isActive()) {
-        lines.written(snippet, code, wrapperOf(snippet), overwritten(log).toList());
+      if (code != null
+          && snippet.kind() != Snippet.Kind.IMPORT
+          && shell.status(snippet).isActive()) {
+        lines.written(snippet, code, wrapperOf(snippet), each -> shell.status(each).isActive());
       }
     }
     noteLines(made);
@@ -171,17 +194,19 @@ final class Definitions {
     if (!newWrappers.isEmpty()) {
       Stream.concat(made.stream(), Stream.concat(shell.methods(), shell.types()))
           .distinct()
-          .filter(snippet -> shell.status(snippet).isDefined() && snippet.kind() != Snippet.Kind.IMPORT)
+          .filter(
+              snippet -> shell.status(snippet).isDefined() && snippet.kind() != Snippet.Kind.IMPORT)
           .filter(snippet -> newWrappers.contains(wrapperOf(snippet)))
           .collect(Collectors.groupingBy(this::wrapperOf))
-          .forEach((wrapper, members) -> lines.loaded(wrapper, members, shell.sourceCodeAnalysis()));
+          .forEach(
+              (wrapper, members) -> lines.loaded(wrapper, members, shell.sourceCodeAnalysis()));
       newWrappers.clear();
     }
   }
 
   /** Methods and types may wait for what they name; all else must be ready to run. */
   private boolean isUsable(Snippet snippet) {
-    return snippet instanceof MethodSnippet || snippet instanceof TypeDeclSnippet
+    return (snippet instanceof MethodSnippet || snippet instanceof TypeDeclSnippet)
         ? shell.status(snippet).isActive()
         : shell.status(snippet) == Snippet.Status.VALID;
   }
@@ -205,13 +230,20 @@ final class Definitions {
   }
 
   private void undo(List<Snippet> made, List<SnippetEvent> events) {
-    List<Snippet> displaced = overwritten(events).filter(old -> !(old instanceof VarSnippet)).toList();
-    made.stream().filter(snippet -> shell.status(snippet).isActive()).forEach(snippet -> events.addAll(shell.drop(snippet)));
+    List<Snippet> displaced =
+        overwritten(events).filter(old -> !(old instanceof VarSnippet)).toList();
+    made.stream()
+        .filter(snippet -> shell.status(snippet).isActive())
+        .forEach(snippet -> events.addAll(shell.drop(snippet)));
     for (Snippet old : displaced) {
       eval(old.source(), lines.codeOf(old).orElse(null), events);
     }
     Stream.concat(made.stream(), overwritten(events))
-        .flatMap(snippet -> snippet instanceof VarSnippet variable ? Stream.ofNullable(variables.get(variable.name())) : Stream.empty())
+        .flatMap(
+            snippet ->
+                snippet instanceof VarSnippet variable
+                    ? Stream.ofNullable(variables.get(variable.name()))
+                    : Stream.empty())
         .distinct()
         .toList()
         .forEach(this::redeclare);
@@ -221,7 +253,9 @@ final class Definitions {
   private void keepVariables(List<SnippetEvent> events, List<Snippet> made) {
     for (Snippet affected : events.stream().map(SnippetEvent::snippet).distinct().toList()) {
       Snippet.Status status = shell.status(affected);
-      if (affected instanceof VarSnippet snippet && !made.contains(snippet) && status != Snippet.Status.OVERWRITTEN) {
+      if (affected instanceof VarSnippet snippet
+          && !made.contains(snippet)
+          && status != Snippet.Status.OVERWRITTEN) {
         Variable variable = variables.get(snippet.name());
         if (variable != null && !holds(snippet, variable)) {
           redeclare(variable);
@@ -232,7 +266,10 @@ final class Definitions {
 
   private boolean holds(Snippet snippet, Variable variable) {
     return shell.status(snippet) == Snippet.Status.VALID
-        && classes.slots().slotOf(wrapperOf(snippet), variable.name()).equals(Optional.of(variable.slot()));
+        && classes
+            .slots()
+            .slotOf(wrapperOf(snippet), variable.name())
+            .equals(Optional.of(variable.slot()));
   }
 
   private void redeclare(Variable variable) {
@@ -247,6 +284,8 @@ final class Definitions {
   }
 
   private static Stream<Snippet> overwritten(List<SnippetEvent> events) {
-    return events.stream().filter(event -> event.status() == Snippet.Status.OVERWRITTEN).map(SnippetEvent::snippet);
+    return events.stream()
+        .filter(event -> event.status() == Snippet.Status.OVERWRITTEN)
+        .map(SnippetEvent::snippet);
   }
 }

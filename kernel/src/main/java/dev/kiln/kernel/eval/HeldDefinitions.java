@@ -1,21 +1,21 @@
 package dev.kiln.kernel.eval;
 
+import dev.kiln.kernel.bytecode.CellNames;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
-import dev.kiln.kernel.bytecode.CellNames;
 import java.util.Collections;
 import java.util.Deque;
-import java.lang.reflect.Field;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.util.function.Predicate;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
-import java.lang.reflect.Modifier;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the cell classes and lambdas inside a value, by a bounded walk of its fields. */
 final class HeldDefinitions {
@@ -28,7 +28,9 @@ final class HeldDefinitions {
         protected List<Field> computeValue(Class<?> type) {
           return Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
               .flatMap(level -> Arrays.stream(level.getDeclaredFields()))
-              .filter(field -> !Modifier.isStatic(field.getModifiers()) && !field.getType().isPrimitive())
+              .filter(
+                  field ->
+                      !Modifier.isStatic(field.getModifiers()) && !field.getType().isPrimitive())
               .filter(Field::trySetAccessible)
               .toList();
         }
@@ -56,7 +58,10 @@ final class HeldDefinitions {
   }
 
   private static boolean isMachinery(Object value) {
-    return value instanceof ClassLoader || value instanceof Class || value instanceof Thread || value instanceof String;
+    return value instanceof ClassLoader
+        || value instanceof Class
+        || value instanceof Thread
+        || value instanceof String;
   }
 
   private static Stream<Object> partsOf(Object value) {

@@ -1,23 +1,24 @@
 package dev.kiln.kernel.eval;
 
-import dev.kiln.kernel.cell.Cell;
+import static java.util.stream.Collectors.joining;
+
+import dev.kiln.kernel.Kernel;
 import dev.kiln.kernel.bytecode.CellNames;
-import dev.kiln.kernel.source.CellSplitter;
+import dev.kiln.kernel.cell.Cell;
 import dev.kiln.kernel.cell.Code;
-import java.util.Comparator;
 import dev.kiln.kernel.cell.Completions;
 import dev.kiln.kernel.cell.Interruption;
+import dev.kiln.kernel.source.CellSplitter;
 import dev.kiln.kernel.source.JavaText;
-import dev.kiln.kernel.Kernel;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import jdk.jshell.SourceCodeAnalysis;
-import java.util.stream.Stream;
 import java.util.function.UnaryOperator;
-import static java.util.stream.Collectors.joining;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import jdk.jshell.SourceCodeAnalysis;
 import jdk.jshell.SourceCodeAnalysis.Completeness;
 import jdk.jshell.SourceCodeAnalysis.Documentation;
 import jdk.jshell.SourceCodeAnalysis.Suggestion;
@@ -27,13 +28,15 @@ public final class JavaAssistant {
   private static final int MAX_SIGNATURES = 30;
   private static final Pattern PACKAGE = Pattern.compile("\\b(?:[a-z]\\w*\\.){2,}(?=[A-Z])");
   private static final Pattern NOT_A_STATEMENT =
-      Pattern.compile("(import|public|private|static|sealed|abstract)\\b|[\\w<>\\[\\], ?.]+\\s\\w+\\s*\\([^=]*\\{");
+      Pattern.compile(
+          "(import|public|private|static|sealed|abstract)\\b|[\\w<>\\[\\], ?.]+\\s\\w+\\s*\\([^=]*\\{");
 
   private final SourceCodeAnalysis analysis;
   private final Map<String, Variable> variables;
   private final List<CellCodePlugin> plugins;
 
-  JavaAssistant(SourceCodeAnalysis analysis, Map<String, Variable> variables, List<CellCodePlugin> plugins) {
+  JavaAssistant(
+      SourceCodeAnalysis analysis, Map<String, Variable> variables, List<CellCodePlugin> plugins) {
     this.analysis = analysis;
     this.variables = variables;
     this.plugins = plugins;
@@ -45,7 +48,9 @@ public final class JavaAssistant {
     if (masked.endsWith("_")) {
       int literal = masked.lastIndexOf('"') + 1;
       return plugins.stream()
-          .flatMap(plugin -> plugin.completeLiteral(typed.slice(0, literal), typed.from(literal)).stream())
+          .flatMap(
+              plugin ->
+                  plugin.completeLiteral(typed.slice(0, literal), typed.from(literal)).stream())
           .findFirst()
           .orElse(Completions.none(typed.end()));
     }
@@ -55,14 +60,18 @@ public final class JavaAssistant {
     String context = contextOf(typed);
     int[] anchor = {context.length()};
     List<String> matches =
-        Interruption.shielded(() -> analysis.completionSuggestions(context, context.length(), anchor)).stream()
+        Interruption.shielded(
+                () -> analysis.completionSuggestions(context, context.length(), anchor))
+            .stream()
             .sorted(Comparator.comparing(suggestion -> !suggestion.matchesType()))
             .map(Suggestion::continuation)
             .filter(name -> !name.contains("$") && !name.startsWith("REPL"))
             .filter(name -> plugins.stream().noneMatch(plugin -> plugin.hides(name)))
             .distinct()
             .toList();
-    return matches.isEmpty() ? Completions.none(typed.end()) : new Completions(typed.end() - (context.length() - anchor[0]), matches);
+    return matches.isEmpty()
+        ? Completions.none(typed.end())
+        : new Completions(typed.end() - (context.length() - anchor[0]), matches);
   }
 
   /** Describes the name at the cursor, or else the call that the cursor is in. */
@@ -73,7 +82,9 @@ public final class JavaAssistant {
       end++;
     }
     String context = contextOf(new Code(typed.cell(), typed.start(), end));
-    Matcher name = Pattern.compile("(?<![.\\p{javaJavaIdentifierPart}])\\p{javaJavaIdentifierPart}++\\z").matcher(context);
+    Matcher name =
+        Pattern.compile("(?<![.\\p{javaJavaIdentifierPart}])\\p{javaJavaIdentifierPart}++\\z")
+            .matcher(context);
     Variable variable = name.find() ? variables.get(name.group()) : null;
     if (variable != null && !cell.startsWith("(", end)) {
       return Optional.of(variable.describe(UnaryOperator.identity()));
@@ -86,7 +97,8 @@ public final class JavaAssistant {
 
   public Kernel.Readiness readiness(Code code) {
     List<CellSplitter.Piece> pieces = CellSplitter.split(code, analysis);
-    Completeness last = pieces.isEmpty() ? Completeness.EMPTY : pieces.get(pieces.size() - 1).completeness();
+    Completeness last =
+        pieces.isEmpty() ? Completeness.EMPTY : pieces.get(pieces.size() - 1).completeness();
     return switch (last) {
       case COMPLETE, COMPLETE_WITH_SEMI, EMPTY -> Kernel.Readiness.COMPLETE;
       case CONSIDERED_INCOMPLETE, DEFINITELY_INCOMPLETE -> Kernel.Readiness.INCOMPLETE;
@@ -108,15 +120,21 @@ public final class JavaAssistant {
   private String contextOf(Code typed) {
     // The mark keeps a piece open at the cursor, even after a semicolon.
     Code marked = new Cell("", typed.text() + "x").code();
-    List<String> pieces = CellSplitter.split(marked, analysis).stream().map(piece -> piece.code().text()).toList();
+    List<String> pieces =
+        CellSplitter.split(marked, analysis).stream().map(piece -> piece.code().text()).toList();
     if (pieces.isEmpty()) {
       return "";
     }
     String last = pieces.get(pieces.size() - 1);
     String current = last.substring(0, last.length() - 1);
     String earlier =
-        pieces.stream().limit(pieces.size() - 1L).filter(piece -> !NOT_A_STATEMENT.matcher(piece).lookingAt()).collect(joining("\n"));
-    return earlier.isEmpty() || NOT_A_STATEMENT.matcher(current).lookingAt() ? current : "{" + earlier + "\n" + current;
+        pieces.stream()
+            .limit(pieces.size() - 1L)
+            .filter(piece -> !NOT_A_STATEMENT.matcher(piece).lookingAt())
+            .collect(joining("\n"));
+    return earlier.isEmpty() || NOT_A_STATEMENT.matcher(current).lookingAt()
+        ? current
+        : "{" + earlier + "\n" + current;
   }
 
   /** The position of the innermost parenthesis that is still open, or -1. */

@@ -1,48 +1,49 @@
 package dev.kiln.kernel.eval;
 
-import java.util.ArrayList;
-import dev.kiln.kernel.cell.Cell;
+import com.sun.source.tree.ExpressionStatementTree;
 import dev.kiln.kernel.bytecode.CellClasses;
-import dev.kiln.kernel.cell.CellFailure;
 import dev.kiln.kernel.bytecode.CellNames;
+import dev.kiln.kernel.cell.Cell;
+import dev.kiln.kernel.cell.CellFailure;
+import dev.kiln.kernel.cell.Code;
+import dev.kiln.kernel.cell.FailedAt;
+import dev.kiln.kernel.cell.Interruption;
+import dev.kiln.kernel.cell.Location;
 import dev.kiln.kernel.source.CellPlan;
 import dev.kiln.kernel.source.CellSplitter;
-import dev.kiln.kernel.cell.Code;
-import java.util.Collection;
-import java.util.function.Consumer;
-import java.util.concurrent.ExecutionException;
-import com.sun.source.tree.ExpressionStatementTree;
-import dev.kiln.kernel.cell.FailedAt;
-import java.lang.reflect.Field;
-import java.nio.file.Files;
-import java.io.IOException;
-import dev.kiln.kernel.cell.Interruption;
-import java.lang.reflect.InvocationTargetException;
-import jdk.jshell.JShell;
-import java.util.List;
-import dev.kiln.kernel.cell.Location;
-import java.net.MalformedURLException;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
 import dev.kiln.kernel.source.SealedTypes;
-import java.util.Set;
-import jdk.jshell.Snippet;
-import jdk.jshell.SourceCodeAnalysis;
 import dev.kiln.kernel.source.SourceEdits;
-import java.util.stream.Stream;
-import java.io.UncheckedIOException;
 import dev.kiln.kernel.source.Unit;
 import dev.kiln.kernel.source.UnitParser;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.reflect.Field;
+import java.lang.reflect.InvocationTargetException;
+import java.net.MalformedURLException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import jdk.jshell.JShell;
+import jdk.jshell.Snippet;
+import jdk.jshell.SourceCodeAnalysis;
 import jdk.jshell.VarSnippet;
 import jdk.jshell.spi.SPIResolutionException;
+import org.jspecify.annotations.Nullable;
 
 /** Runs Java cells. Only the cell thread may use it, but for the class loader and locations. */
 public final class JavaEvaluator {
   private record Value(@Nullable Object value) implements Evaluated {}
 
   /** The parts that are slow to make, and so are made at first use. */
-  private record Compiler(Definitions definitions, UnitParser parser, RedefinitionNotices notices) {}
+  private record Compiler(
+      Definitions definitions, UnitParser parser, RedefinitionNotices notices) {}
 
   private final Path replacedTypes;
   private final Consumer<String> notify;
@@ -100,12 +101,14 @@ public final class JavaEvaluator {
 
   /** Runs a cell, and returns its last expression's value or the variable that it ends in. */
   public Optional<Evaluated> evaluate(Code cell) throws Exception {
-    List<Code> pieces = CellSplitter.split(cell, analysis()).stream().map(CellSplitter.Piece::code).toList();
+    List<Code> pieces =
+        CellSplitter.split(cell, analysis()).stream().map(CellSplitter.Piece::code).toList();
     List<Unit> units = compiler().parser().parse(pieces);
     CellPlan plan = new CellPlan(units);
     Optional<Evaluated> result = Optional.empty();
     try {
-      for (List<Unit> step; !(step = plan.next(JavaEvaluator::isSilentStatement)).isEmpty(); ) {
+      while (!plan.isDone()) {
+        List<Unit> step = plan.next(JavaEvaluator::isSilentStatement);
         Optional<Evaluated> evaluated = take(step, plan, units);
         if (step.get(0).equals(units.get(units.size() - 1))) {
           result = evaluated;
@@ -121,7 +124,8 @@ public final class JavaEvaluator {
     }
   }
 
-  private Optional<Evaluated> take(List<Unit> step, CellPlan plan, List<Unit> cell) throws Exception {
+  private Optional<Evaluated> take(List<Unit> step, CellPlan plan, List<Unit> cell)
+      throws Exception {
     Unit unit = step.get(0);
     if (unit.isDefinition()) {
       define(unit, plan, cell);
@@ -143,7 +147,8 @@ public final class JavaEvaluator {
   private void define(Unit unit, CellPlan plan, List<Unit> cell) throws InterruptedException {
     List<String> subtypes = SealedTypes.subtypesOf(unit, cell);
     if (!subtypes.isEmpty()) {
-      definitions().forgetFamilyIfChanged(unit.name(), edited(unit.code(), List.of(unit), cell), subtypes);
+      definitions()
+          .forgetFamilyIfChanged(unit.name(), edited(unit.code(), List.of(unit), cell), subtypes);
     }
     try {
       compile(unit, cell);
@@ -163,7 +168,8 @@ public final class JavaEvaluator {
   /** Runs statements as one block, for one compilation. False if the block doesn't compile. */
   private boolean runTogether(List<Unit> statements, List<Unit> cell) throws Exception {
     Code first = statements.get(0).code();
-    Code all = new Code(first.cell(), first.start(), statements.get(statements.size() - 1).code().end());
+    Code all =
+        new Code(first.cell(), first.start(), statements.get(statements.size() - 1).code().end());
     Snippet block;
     try {
       block = definitions().compile(all, List.of("{" + edited(all, statements, cell) + "}")).get(0);
@@ -177,7 +183,14 @@ public final class JavaEvaluator {
   private List<Snippet> compile(Unit unit, List<Unit> cell) throws InterruptedException {
     Interruption.check();
     Code code = unit.code();
-    return definitions().compile(code, Stream.of(edited(code, List.of(unit), cell), code.text()).distinct().toList());
+    // JShell lets a last statement leave out its semicolon, but not a `var` declaration.
+    String end = unit.kind() == Unit.Kind.VARIABLE && !endsInSemicolon(unit) ? ";" : "";
+    return definitions()
+        .compile(
+            code,
+            Stream.of(edited(code, List.of(unit), cell) + end, code.text() + end)
+                .distinct()
+                .toList());
   }
 
   private String edited(Code code, List<Unit> units, List<Unit> cell) {
@@ -204,13 +217,19 @@ public final class JavaEvaluator {
     return result;
   }
 
-  private Variable initialize(Unit unit, VarSnippet snippet, List<Snippet> pending) throws Exception {
+  private Variable initialize(Unit unit, VarSnippet snippet, List<Snippet> pending)
+      throws Exception {
     boolean initialized = false;
     try {
       Variable variable = definitions().variableOf(snippet);
       Variable before = definitions().variables().get(snippet.name());
-      if (before != null && !before.equals(variable) && unit.name().equals(snippet.name()) && unit.freeNames().contains(snippet.name())) {
-        String message = snippet.name() + " can't change its type in a declaration that uses it. Give the new variable another name.";
+      if (before != null
+          && !before.equals(variable)
+          && unit.name().equals(snippet.name())
+          && unit.freeNames().contains(snippet.name())) {
+        String message =
+            snippet.name()
+                + " can't change its type in a declaration that uses it. Give the new variable another name.";
         throw new FailedAt(unit.code().at(0), new CellFailure("CompileError", message));
       }
       invoke(snippet);
@@ -246,7 +265,8 @@ public final class JavaEvaluator {
       plugin.beforeRun(lines.codeOf(snippet).orElseThrow(), reachable);
     }
     Interruption.check();
-    var entryPoint = classes.loader().loadClass(wrapper.replace('/', '.')).getMethod(CellNames.ENTRY_POINT);
+    var entryPoint =
+        classes.loader().loadClass(wrapper.replace('/', '.')).getMethod(CellNames.ENTRY_POINT);
     entryPoint.setAccessible(true);
     try {
       return entryPoint.invoke(null);
@@ -254,7 +274,9 @@ public final class JavaEvaluator {
       if (e.getCause() instanceof Error error) {
         throw error;
       }
-      throw e.getCause() instanceof Exception exception ? exception : new ExecutionException(e.getCause());
+      throw e.getCause() instanceof Exception exception
+          ? exception
+          : new ExecutionException(e.getCause());
     }
   }
 
@@ -268,7 +290,8 @@ public final class JavaEvaluator {
             .filter(snippet -> wrapper.equals(Optional.of(definitions().wrapperOf(snippet))))
             .map(definitions()::whatIsMissing)
             .findFirst()
-            .orElse("This value was made while a definition that it needs was incomplete. Make it again.");
+            .orElse(
+                "This value was made while a definition that it needs was incomplete. Make it again.");
     CellFailure failure = new CellFailure("CompileError", reason);
     failure.setStackTrace(stub.getStackTrace());
     return failure;
@@ -276,7 +299,9 @@ public final class JavaEvaluator {
 
   private static boolean isSilentStatement(Unit unit) {
     return unit.kind() == Unit.Kind.STATEMENT
-        && (endsInSemicolon(unit) || (unit.code().text().endsWith("}") && !(unit.tree() instanceof ExpressionStatementTree)));
+        && (endsInSemicolon(unit)
+            || (unit.code().text().endsWith("}")
+                && !(unit.tree() instanceof ExpressionStatementTree)));
   }
 
   private static boolean endsInSemicolon(Unit unit) {
@@ -299,7 +324,11 @@ public final class JavaEvaluator {
         throw new UncheckedIOException(e);
       }
       Definitions definitions = new Definitions(classes, lines, replacedTypes);
-      compiler = new Compiler(definitions, new UnitParser(), new RedefinitionNotices(definitions, classes.references(), plugins));
+      compiler =
+          new Compiler(
+              definitions,
+              new UnitParser(),
+              new RedefinitionNotices(definitions, classes.references(), plugins));
     }
     return compiler;
   }

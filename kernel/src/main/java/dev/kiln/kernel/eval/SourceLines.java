@@ -1,19 +1,21 @@
 package dev.kiln.kernel.eval;
 
-import dev.kiln.kernel.cell.Cell;
 import dev.kiln.kernel.bytecode.CellNames;
+import dev.kiln.kernel.cell.Cell;
 import dev.kiln.kernel.cell.Code;
-import java.util.concurrent.ConcurrentHashMap;
+import dev.kiln.kernel.cell.Location;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
-import dev.kiln.kernel.cell.Location;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import jdk.jshell.Snippet;
 import jdk.jshell.SourceCodeAnalysis;
-import java.util.stream.Stream;
-import java.util.TreeMap;
 import jdk.jshell.SourceCodeAnalysis.SnippetWrapper;
 
 /** Maps stack frames of cell code back to the lines of cells. Any thread may ask. */
@@ -21,8 +23,10 @@ final class SourceLines {
   /** Where a snippet was written. Running its cell again moves it, as its class stays. */
   private static final class Origin {
     volatile Code code;
+    Snippet snippet;
 
-    Origin(Code code) {
+    Origin(Snippet snippet, Code code) {
+      this.snippet = snippet;
       this.code = code;
     }
   }
@@ -32,17 +36,16 @@ final class SourceLines {
   private final Map<Snippet, Origin> origins = new HashMap<>();
   private final Map<String, NavigableMap<Integer, Line>> byWrapper = new ConcurrentHashMap<>();
 
-  /** Notes a new snippet, which takes the place of {@code replaced} if they share a class. */
-  void written(Snippet snippet, Code code, String wrapper, List<Snippet> replaced) {
-    Origin origin = new Origin(code);
-    NavigableMap<Integer, Line> sameClass = byWrapper.get(wrapper);
-    for (Snippet old : replaced) {
-      Origin earlier = origins.get(old);
-      if (earlier != null && sameClass != null && sameClass.values().stream().anyMatch(line -> line.origin().equals(earlier))) {
-        earlier.code = code;
-        origin = earlier;
-      }
-    }
+  /** Notes a new snippet. If its class was loaded for an earlier one, it takes that one's place. */
+  void written(Snippet snippet, Code code, String wrapper, Predicate<Snippet> isActive) {
+    Origin origin =
+        byWrapper.getOrDefault(wrapper, Collections.emptyNavigableMap()).values().stream()
+            .map(Line::origin)
+            .filter(earlier -> !isActive.test(earlier.snippet))
+            .findFirst()
+            .orElseGet(() -> new Origin(snippet, code));
+    origin.snippet = snippet;
+    origin.code = code;
     origins.put(snippet, origin);
   }
 
@@ -104,10 +107,12 @@ final class SourceLines {
   }
 
   /** JShell tells the position in a snippet but not which overload it is in; the text does. */
-  private static Snippet ownerOf(String text, int position, List<Snippet> members, Snippet previous) {
+  private static Snippet ownerOf(
+      String text, int position, List<Snippet> members, Snippet previous) {
     return Stream.concat(Stream.of(previous), members.stream())
         .filter(member -> position >= 0 && position < member.source().length())
-        .filter(member -> new Cell("", member.source()).code().at(position).lineText().contains(text))
+        .filter(
+            member -> new Cell("", member.source()).code().at(position).lineText().contains(text))
         .findFirst()
         .orElse(previous);
   }

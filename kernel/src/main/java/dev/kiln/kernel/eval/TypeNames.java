@@ -1,12 +1,13 @@
 package dev.kiln.kernel.eval;
 
-import java.util.Arrays;
-import java.util.function.Function;
+import static java.util.stream.Collectors.joining;
+
 import java.lang.reflect.GenericArrayType;
 import java.lang.reflect.ParameterizedType;
-import java.lang.reflect.WildcardType;
-import static java.util.stream.Collectors.joining;
 import java.lang.reflect.Type;
+import java.lang.reflect.WildcardType;
+import java.util.Arrays;
+import java.util.function.Function;
 
 /** Writes a reflected type as source. */
 final class TypeNames {
@@ -14,7 +15,9 @@ final class TypeNames {
 
   /** As its author would: {@code Map<String, Point>}. */
   static String simple(Type type) {
-    return write(type, raw -> raw.getSimpleName().startsWith("$JShell") ? "(anonymous)" : raw.getSimpleName());
+    return write(
+        type,
+        raw -> raw.getSimpleName().startsWith("$JShell") ? "(anonymous)" : raw.getSimpleName());
   }
 
   /** With each class named so that no later definition or import can change what is meant. */

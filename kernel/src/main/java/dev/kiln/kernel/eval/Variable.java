@@ -1,11 +1,12 @@
 package dev.kiln.kernel.eval;
 
 import dev.kiln.kernel.bytecode.CellNames;
-import java.lang.reflect.Field;
-import org.jspecify.annotations.Nullable;
-import java.util.function.UnaryOperator;
-import dev.kiln.kernel.output.ValueText;
 import dev.kiln.kernel.bytecode.VariableSlots;
+import dev.kiln.kernel.output.ValueText;
+import java.lang.reflect.Field;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
 /** A notebook variable, and the static field that holds it. */
 public record Variable(Field field) implements Evaluated {
   private static final int MAX_VALUE_CHARS = 200;
@@ -31,7 +32,11 @@ public record Variable(Field field) implements Evaluated {
     } catch (RuntimeException | StackOverflowError e) {
       text = "(its toString threw " + e.getClass().getSimpleName() + ")";
     }
-    return name() + ": " + TypeNames.simple(field.getGenericType()) + " = " + CellNames.plain(text).replaceAll("\\R", "\\\\n");
+    return name()
+        + ": "
+        + TypeNames.simple(field.getGenericType())
+        + " = "
+        + CellNames.plain(text).replaceAll("\\R", "\\\\n");
   }
 
   VariableSlots.Slot slot() {

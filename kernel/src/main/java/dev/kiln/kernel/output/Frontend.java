@@ -1,6 +1,7 @@
 package dev.kiln.kernel.output;
 
 import java.util.Optional;
+
 /** The place in a notebook where one execution's output goes and its input comes from. */
 public interface Frontend {
   /**

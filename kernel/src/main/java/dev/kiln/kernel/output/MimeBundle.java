@@ -2,6 +2,7 @@ package dev.kiln.kernel.output;
 
 import java.util.Map;
 import java.util.TreeMap;
+
 /** One output in all of its forms, by MIME type. Binary forms are in Base64. */
 public record MimeBundle(Map<String, String> forms) {
   public static final String TEXT = "text/plain";

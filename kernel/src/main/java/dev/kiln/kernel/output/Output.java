@@ -1,23 +1,24 @@
 package dev.kiln.kernel.output;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.kiln.kernel.cell.CellFailure;
-import java.nio.charset.CodingErrorAction;
-import java.time.Duration;
-import java.util.concurrent.Executors;
+import dev.kiln.kernel.runtime.Threads;
 import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import dev.kiln.kernel.runtime.Threads;
-import java.util.concurrent.TimeUnit;
-import java.util.TreeMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.UncheckedIOException;
 import java.io.Writer;
+import java.nio.charset.CodingErrorAction;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import org.apache.commons.io.output.WriterOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that the kernel shows, from any thread, in the order written. It goes to the running cell, or

@@ -1,10 +1,12 @@
 package dev.kiln.kernel.output;
 
-import java.io.ByteArrayInputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.kiln.kernel.runtime.Checkpoint;
+import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.Optional;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** {@code System.in}: asks the user for a line whenever the last one is used up. */
 final class PromptingInput extends InputStream {
   interface Prompt {
@@ -36,7 +38,9 @@ final class PromptingInput extends InputStream {
   private synchronized ByteArrayInputStream currentLine() {
     if (line.available() == 0) {
       try {
-        prompt.readLine().ifPresent(text -> line = new ByteArrayInputStream((text + "\n").getBytes(UTF_8)));
+        prompt
+            .readLine()
+            .ifPresent(text -> line = new ByteArrayInputStream((text + "\n").getBytes(UTF_8)));
       } catch (InterruptedException e) {
         // Scanner would take an IOException for the end of input, and let the cell run on.
         throw new Checkpoint.Stopped();

@@ -1,9 +1,10 @@
 package dev.kiln.kernel.output;
 
 import java.util.ArrayDeque;
-import java.util.function.BiConsumer;
 import java.util.Deque;
 import java.util.Locale;
+import java.util.function.BiConsumer;
+
 /**
  * Joins one cell's printed text into few messages, in order. Past {@link #HEAD_CHARS} it keeps only
  * the newest {@link #TAIL_CHARS}, which {@link #finish} sends after a notice. Not thread-safe.
@@ -112,7 +113,9 @@ final class StreamBatcher {
         return i;
       }
     }
-    return least < text.length() && Character.isLowSurrogate(text.charAt(least)) ? least + 1 : least;
+    return least < text.length() && Character.isLowSurrogate(text.charAt(least))
+        ? least + 1
+        : least;
   }
 
   private void sendRuns() {

@@ -1,13 +1,13 @@
 package dev.kiln.kernel.output;
 
+import java.lang.reflect.Array;
 import java.util.AbstractList;
 import java.util.Collection;
-import java.util.function.Consumer;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.lang.reflect.Array;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a value as {@code toString} would, but shows arrays' contents and stops at a limit. */
 public final class ValueText {

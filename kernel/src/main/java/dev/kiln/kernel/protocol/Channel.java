@@ -1,36 +1,37 @@
 package dev.kiln.kernel.protocol;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.time.temporal.ChronoUnit;
-import java.time.Duration;
-import java.util.function.Function;
-import java.io.IOException;
-import java.time.Instant;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.LinkedHashSet;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.security.MessageDigest;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.Optional;
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.UUID;
+
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.gson.TypeAdapter;
 import com.google.gson.annotations.JsonAdapter;
 import com.google.gson.stream.JsonReader;
 import com.google.gson.stream.JsonWriter;
-import com.fasterxml.jackson.core.StreamReadConstraints;
+import java.io.IOException;
+import java.security.MessageDigest;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
 import org.dflib.jjava.jupyter.channels.JupyterSocket;
 import org.dflib.jjava.jupyter.kernel.KernelConnectionProperties;
 import org.dflib.jjava.jupyter.messages.Header;
 import org.dflib.jjava.jupyter.messages.KernelTimestamp;
 import org.dflib.jjava.jupyter.messages.Message;
 import org.dflib.jjava.jupyter.messages.MessageType;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.zeromq.SocketType;
 import org.zeromq.ZMQ;
 
@@ -41,7 +42,7 @@ import org.zeromq.ZMQ;
  * <p>The library frames and signs what is sent. Reading is done here, because the library's reader
  * compares signatures in variable time and takes an absent boolean for false.
  */
-public final class Channel extends JupyterSocket {
+final class Channel extends JupyterSocket {
   static final ObjectMapper JSON = new ObjectMapper();
 
   private static final Logger LOG = LoggerFactory.getLogger(Channel.class);
@@ -51,7 +52,8 @@ public final class Channel extends JupyterSocket {
 
   static {
     JSON.getFactory()
-        .setStreamReadConstraints(StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build());
+        .setStreamReadConstraints(
+            StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build());
   }
 
   private final Set<String> seenSignatures = new LinkedHashSet<>();
@@ -63,7 +65,8 @@ public final class Channel extends JupyterSocket {
     setRcvHWM(0);
   }
 
-  static Channel listen(ZMQ.Context context, SocketType type, ConnectionFile connection, String name) {
+  static Channel listen(
+      ZMQ.Context context, SocketType type, ConnectionFile connection, String name) {
     Channel channel = new Channel(context, type, connection);
     connection.encrypt(channel, true);
     channel.bind(connection.address(name));
@@ -71,9 +74,10 @@ public final class Channel extends JupyterSocket {
   }
 
   /** A client's end of the channel named {@code shell}, {@code control} or {@code iopub}. */
-  public static Channel connect(ZMQ.Context context, ConnectionFile connection, String name) {
+  static Channel connect(ZMQ.Context context, ConnectionFile connection, String name) {
     boolean subscribes = name.equals("iopub");
-    Channel channel = new Channel(context, subscribes ? SocketType.SUB : SocketType.DEALER, connection);
+    Channel channel =
+        new Channel(context, subscribes ? SocketType.SUB : SocketType.DEALER, connection);
     connection.encrypt(channel, false);
     channel.setLinger(0);
     if (subscribes) {
@@ -89,7 +93,7 @@ public final class Channel extends JupyterSocket {
   }
 
   /** The next message, or empty if none comes in time. Forged and malformed ones are dropped. */
-  public Optional<Received> receive(Duration timeout) {
+  Optional<Received> receive(Duration timeout) {
     setReceiveTimeOut((int) Math.min(timeout.toMillis(), Integer.MAX_VALUE));
     byte[] first = recv();
     if (first == null) {
@@ -108,7 +112,7 @@ public final class Channel extends JupyterSocket {
   }
 
   /** Sends a message that answers nothing, and returns its id. */
-  public String request(String type, Map<String, ?> content) {
+  String request(String type, Map<String, ?> content) {
     return post(List.of(), null, type, content);
   }
 
@@ -121,7 +125,9 @@ public final class Channel extends JupyterSocket {
     String now = Instant.now().truncatedTo(ChronoUnit.MICROS).toString();
     Header<Object> header = header(id, "kernel", SESSION, now, type, Header.PROTOCOL_VERISON);
     Header<Object> parentHeader = parent == null ? null : header(parent.header());
-    sendMessage(new Message<>(route, header, parentHeader, null, new Json(JSON.valueToTree(content)), null));
+    sendMessage(
+        new Message<>(
+            route, header, parentHeader, null, new Json(JSON.valueToTree(content)), null));
     return id;
   }
 

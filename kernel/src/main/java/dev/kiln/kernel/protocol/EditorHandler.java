@@ -1,13 +1,14 @@
 package dev.kiln.kernel.protocol;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.kiln.kernel.Kernel;
 import dev.kiln.kernel.cell.Cell;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.kiln.kernel.Kernel;
-import java.util.Map;
 import dev.kiln.kernel.output.MimeBundle;
+import java.util.Map;
 import java.util.Optional;
+
 /** Serves the requests that help with typing. The protocol counts code points; Java doesn't. */
 final class EditorHandler {
   private final Kernel kernel;

@@ -1,14 +1,15 @@
 package dev.kiln.kernel.protocol;
 
-import dev.kiln.kernel.cell.Cell;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.kiln.kernel.CellResult;
+import dev.kiln.kernel.Kernel;
+import dev.kiln.kernel.cell.Cell;
 import dev.kiln.kernel.output.Frontend;
 import java.util.HashMap;
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.kiln.kernel.Kernel;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+
 /** Serves execute requests, on the shell channel's thread. */
 final class ExecuteHandler {
   private final Kernel kernel;
@@ -46,9 +47,16 @@ final class ExecuteHandler {
     if (result instanceof CellResult.Value value) {
       frontend.publish(
           "execute_result",
-          Map.of("execution_count", executionCount, "data", value.bundle().forms(), "metadata", Map.of()));
+          Map.of(
+              "execution_count",
+              executionCount,
+              "data",
+              value.bundle().forms(),
+              "metadata",
+              Map.of()));
     }
-    reply.putAll(Map.of("status", "ok", "payload", List.of(), "user_expressions", userExpressions(request)));
+    reply.putAll(
+        Map.of("status", "ok", "payload", List.of(), "user_expressions", userExpressions(request)));
     return reply;
   }
 
@@ -72,7 +80,8 @@ final class ExecuteHandler {
 
   private Map<String, Object> userExpressions(Received request) {
     Map<String, Object> answers = new HashMap<>();
-    for (Map.Entry<String, JsonNode> asked : request.content().path("user_expressions").properties()) {
+    for (Map.Entry<String, JsonNode> asked :
+        request.content().path("user_expressions").properties()) {
       RequestFrontend muted = new RequestFrontend(request, publisher, stdin, true);
       CellResult result = run(asked.getValue().asText(), muted, true);
       Map<String, Object> answer = new HashMap<>();
@@ -80,7 +89,8 @@ final class ExecuteHandler {
         answer.putAll(errorContent(failed));
         answer.put("status", "error");
       } else {
-        Map<String, String> data = result instanceof CellResult.Value value ? value.bundle().forms() : Map.of();
+        Map<String, String> data =
+            result instanceof CellResult.Value value ? value.bundle().forms() : Map.of();
         answer.putAll(Map.of("status", "ok", "data", data, "metadata", Map.of()));
       }
       answers.put(asked.getKey(), answer);

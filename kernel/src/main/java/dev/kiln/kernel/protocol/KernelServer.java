@@ -1,21 +1,22 @@
 package dev.kiln.kernel.protocol;
 
-import java.util.ArrayDeque;
-import java.util.concurrent.CountDownLatch;
-import java.util.Deque;
-import java.time.Duration;
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.kiln.kernel.Kernel;
+import dev.kiln.kernel.runtime.Threads;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.stream.Stream;
-import dev.kiln.kernel.runtime.Threads;
-import java.util.concurrent.TimeUnit;
-import static java.util.Objects.requireNonNullElse;
 import org.zeromq.SocketType;
 import org.zeromq.ZMQ;
 
@@ -56,7 +57,9 @@ public final class KernelServer {
   public void serve() throws InterruptedException {
     publisher.status(null, "starting");
     loop("kiln-heartbeat", () -> heartbeat.send(heartbeat.recv()));
-    loop("kiln-control", () -> control.receive(FOREVER).ifPresent(request -> handle(control, request, false)));
+    loop(
+        "kiln-control",
+        () -> control.receive(FOREVER).ifPresent(request -> handle(control, request, false)));
     loop("kiln-shell", this::serveShell);
     ParentProcess parent = new ParentProcess();
     while (!stopped.await(500, TimeUnit.MILLISECONDS)) {
@@ -96,7 +99,9 @@ public final class KernelServer {
     try {
       if (request.type().endsWith("_request")) {
         answer(request, channel.equals(shell), aborting)
-            .ifPresent(reply -> channel.reply(request, request.type().replace("_request", "_reply"), reply));
+            .ifPresent(
+                reply ->
+                    channel.reply(request, request.type().replace("_request", "_reply"), reply));
       } else if (request.type().equals("comm_open")) {
         String id = request.content().path("comm_id").asText();
         publisher.publish(request, "comm_close", Map.of("comm_id", id, "data", Map.of()));
@@ -115,7 +120,8 @@ public final class KernelServer {
       return Optional.ofNullable(
           switch (request.type()) {
             case "kernel_info_request" -> kernelInfo();
-            case "shutdown_request" -> Map.of("status", "ok", "restart", content.path("restart").asBoolean());
+            case "shutdown_request" ->
+                Map.of("status", "ok", "restart", content.path("restart").asBoolean());
             case "interrupt_request" -> {
               kernel.interrupt();
               yield Map.of("status", "ok");
@@ -128,7 +134,15 @@ public final class KernelServer {
       LOG.error("Fault while answering a {}", request.type(), e);
       String message = kernel.output().filtered(e.toString());
       return Optional.of(
-          Map.of("status", "error", "ename", "KernelFault", "evalue", message, "traceback", List.of(message)));
+          Map.of(
+              "status",
+              "error",
+              "ename",
+              "KernelFault",
+              "evalue",
+              message,
+              "traceback",
+              List.of(message)));
     }
   }
 
@@ -157,21 +171,28 @@ public final class KernelServer {
   }
 
   private static Map<String, Object> kernelInfo() {
-    String version = requireNonNullElse(KernelServer.class.getPackage().getImplementationVersion(), "dev");
+    String version =
+        requireNonNullElse(KernelServer.class.getPackage().getImplementationVersion(), "dev");
     return Map.of(
-        "status", "ok",
-        "protocol_version", "5.3",
-        "implementation", "kiln",
-        "implementation_version", version,
-        "banner", "Kiln " + version + ": Java and Spark. %help lists what a cell can do.",
-        "help_links", List.of(),
+        "status",
+        "ok",
+        "protocol_version",
+        "5.3",
+        "implementation",
+        "kiln",
+        "implementation_version",
+        version,
+        "banner",
+        "Kiln " + version + ": Java and Spark. %help lists what a cell can do.",
+        "help_links",
+        List.of(),
         "language_info",
-            Map.of(
-                "name", "java",
-                "version", System.getProperty("java.version"),
-                "mimetype", "text/x-java",
-                "file_extension", ".java",
-                "pygments_lexer", "java",
-                "codemirror_mode", "java"));
+        Map.of(
+            "name", "java",
+            "version", System.getProperty("java.version"),
+            "mimetype", "text/x-java",
+            "file_extension", ".java",
+            "pygments_lexer", "java",
+            "codemirror_mode", "java"));
   }
 }

@@ -1,6 +1,7 @@
 package dev.kiln.kernel.protocol;
 
 import java.util.Optional;
+
 /** The process that started this kernel, and the Jupyter server behind it if a wrapper did. */
 final class ParentProcess {
   private final Optional<Long> firstParent = parentId();
@@ -11,7 +12,8 @@ final class ParentProcess {
 
   /** An orphan gets a new parent at once, even while the dead one still counts as alive. */
   boolean isGone() {
-    return !parentId().equals(firstParent) || jupyter.filter(server -> !server.isAlive()).isPresent();
+    return !parentId().equals(firstParent)
+        || jupyter.filter(server -> !server.isAlive()).isPresent();
   }
 
   private static Optional<Long> parentId() {

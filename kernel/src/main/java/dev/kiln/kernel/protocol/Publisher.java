@@ -1,15 +1,17 @@
 package dev.kiln.kernel.protocol;
 
-import java.util.concurrent.CompletableFuture;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.kiln.kernel.runtime.Threads;
 import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import dev.kiln.kernel.runtime.Threads;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
+
 /** Sends iopub messages in order, from one thread that no cell can interrupt. Thread-safe. */
 final class Publisher {
   private static final Duration DRAIN_DEADLINE = Duration.ofSeconds(10);

@@ -2,6 +2,7 @@ package dev.kiln.kernel.protocol;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
+
 /**
  * A message whose signature was right.
  *

@@ -1,16 +1,17 @@
 package dev.kiln.kernel.protocol;
 
 import dev.kiln.kernel.cell.CellFailure;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
 import dev.kiln.kernel.output.Frontend;
-import java.util.Map;
 import dev.kiln.kernel.output.MimeBundle;
-import org.jspecify.annotations.Nullable;
+import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
+import org.jspecify.annotations.Nullable;
+
 /** The front end as seen from one execute request. */
 final class RequestFrontend implements Frontend {
   private static final String END_OF_INPUT = "\u0004";

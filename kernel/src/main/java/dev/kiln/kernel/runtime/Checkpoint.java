@@ -1,12 +1,13 @@
 package dev.kiln.kernel.runtime;
 
-import java.util.function.BooleanSupplier;
-import java.util.concurrent.CopyOnWriteArraySet;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.MutableCallSite;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.function.BooleanSupplier;
+
 /**
  * Where running cell code can be stopped: it calls {@link #poll} on entering a method and on each
  * turn of a loop. The call site is empty until a stop is wanted, so the JIT compiles it to nothing.

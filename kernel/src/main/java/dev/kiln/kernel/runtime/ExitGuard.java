@@ -1,6 +1,7 @@
 package dev.kiln.kernel.runtime;
 
 /** Stands in for the calls that would end the JVM, in cell code. */
+@SuppressWarnings("DoNotCallSuggester")
 public final class ExitGuard {
   /** An error, because code that calls exit doesn't expect to carry on in a catch block. */
   public static final class ExitRefused extends Error {

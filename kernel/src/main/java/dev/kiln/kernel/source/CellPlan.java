@@ -9,10 +9,11 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Predicate;
+
 /**
  * The order in which a cell's units run: imports first, then as written, but with a method or type
  * brought forward when something earlier needs it.
@@ -26,7 +27,10 @@ public final class CellPlan {
   private final BitSet taken = new BitSet();
 
   public CellPlan(List<Unit> written) {
-    units = written.stream().sorted(Comparator.comparing(unit -> unit.kind() != Unit.Kind.IMPORT)).toList();
+    units =
+        written.stream()
+            .sorted(Comparator.comparing(unit -> unit.kind() != Unit.Kind.IMPORT))
+            .toList();
     Set<String> signatures = new HashSet<>();
     for (int i = 0; i < units.size(); i++) {
       Unit unit = units.get(i);
@@ -37,12 +41,13 @@ public final class CellPlan {
     }
   }
 
-  /** Takes the next unit, or a run of statements. Empty when the cell is done. */
+  public boolean isDone() {
+    return taken.nextClearBit(0) >= units.size();
+  }
+
+  /** Takes the next unit, or a run of statements. */
   public List<Unit> next(Predicate<Unit> mayJoinOthers) {
     int first = taken.nextClearBit(0);
-    if (first >= units.size()) {
-      return List.of();
-    }
     int end = first + 1;
     while (end < units.size()
         && end - first < MAX_BATCH

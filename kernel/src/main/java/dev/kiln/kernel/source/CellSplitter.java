@@ -1,7 +1,7 @@
 package dev.kiln.kernel.source;
 
-import java.util.ArrayList;
 import dev.kiln.kernel.cell.Code;
+import java.util.ArrayList;
 import java.util.List;
 import jdk.jshell.SourceCodeAnalysis;
 import jdk.jshell.SourceCodeAnalysis.Completeness;
@@ -35,11 +35,16 @@ public final class CellSplitter {
 
   private static Piece next(Code code, String text, int start, SourceCodeAnalysis analysis) {
     for (long width = WINDOW; ; width *= 2) {
-      int end = start + width >= text.length() ? text.length() : text.indexOf('\n', (int) (start + width));
+      int end =
+          start + width >= text.length()
+              ? text.length()
+              : text.indexOf('\n', (int) (start + width));
       end = end < 0 ? text.length() : end;
       CompletionInfo info = analysis.analyzeCompletion(text.substring(start, end));
       if (info.completeness() == Completeness.COMPLETE && !info.remaining().isBlank()) {
-        return new Piece(code.slice(start, start + info.source().stripTrailing().length()), Completeness.COMPLETE);
+        return new Piece(
+            code.slice(start, start + info.source().stripTrailing().length()),
+            Completeness.COMPLETE);
       }
       if (end == text.length()) {
         return new Piece(code.slice(start, end), info.completeness());

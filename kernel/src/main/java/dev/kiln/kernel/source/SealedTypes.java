@@ -1,9 +1,10 @@
 package dev.kiln.kernel.source;
 
 import com.sun.source.tree.ClassTree;
-import java.util.List;
 import com.sun.source.tree.ParameterizedTypeTree;
+import java.util.List;
 import java.util.stream.Stream;
+
 /**
  * Lets a sealed type leave out {@code permits} when its subtypes are in the same cell, as it could
  * in one source file. JShell compiles each type apart, so the clause is written for it.
@@ -33,8 +34,11 @@ public final class SealedTypes {
 
   private static boolean extendsType(Unit unit, String name) {
     return unit.tree() instanceof ClassTree type
-        && Stream.concat(Stream.ofNullable(type.getExtendsClause()), type.getImplementsClause().stream())
-            .map(parent -> parent instanceof ParameterizedTypeTree generic ? generic.getType() : parent)
+        && Stream.concat(
+                Stream.ofNullable(type.getExtendsClause()), type.getImplementsClause().stream())
+            .map(
+                parent ->
+                    parent instanceof ParameterizedTypeTree generic ? generic.getType() : parent)
             .anyMatch(parent -> parent.toString().equals(name));
   }
 }

@@ -1,9 +1,10 @@
 package dev.kiln.kernel.source;
 
+import com.sun.source.tree.Tree;
 import dev.kiln.kernel.cell.Code;
 import java.util.NavigableMap;
-import com.sun.source.tree.Tree;
 import java.util.TreeMap;
+
 /** Insertions into a unit's text. None holds a line end, so line numbers stay true. */
 public final class SourceEdits {
   private final NavigableMap<Integer, String> insertions = new TreeMap<>();
@@ -21,7 +22,9 @@ public final class SourceEdits {
 
   public String applyTo(Code code) {
     StringBuilder text = new StringBuilder(code.text());
-    insertions.descendingMap().forEach((offset, insertion) -> text.insert(offset - code.start(), insertion));
+    insertions
+        .descendingMap()
+        .forEach((offset, insertion) -> text.insert(offset - code.start(), insertion));
     return text.toString();
   }
 }

@@ -1,17 +1,18 @@
 package dev.kiln.kernel.source;
 
-import java.util.Arrays;
 import com.sun.source.tree.ClassTree;
-import dev.kiln.kernel.cell.Code;
-import java.util.HashSet;
 import com.sun.source.tree.IdentifierTree;
 import com.sun.source.tree.MethodTree;
-import org.jspecify.annotations.Nullable;
+import com.sun.source.tree.Tree;
+import com.sun.source.tree.VariableTree;
+import com.sun.source.util.TreeScanner;
+import dev.kiln.kernel.cell.Code;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.Set;
 import java.util.function.ToIntFunction;
-import com.sun.source.tree.Tree;
-import com.sun.source.util.TreeScanner;
-import com.sun.source.tree.VariableTree;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A piece of a cell, parsed.
  *
@@ -20,7 +21,11 @@ import com.sun.source.tree.VariableTree;
  * @param endOf where a node ends
  */
 public record Unit(
-    Code code, Kind kind, @Nullable Tree tree, ToIntFunction<Tree> offsetOf, ToIntFunction<Tree> endOf) {
+    Code code,
+    Kind kind,
+    @Nullable Tree tree,
+    ToIntFunction<Tree> offsetOf,
+    ToIntFunction<Tree> endOf) {
   public enum Kind {
     IMPORT,
     TYPE,
@@ -55,7 +60,8 @@ public record Unit(
   /** The simple names that it uses and doesn't declare inside itself. */
   public Set<String> freeNames() {
     if (tree == null) {
-      return Set.copyOf(Arrays.asList(JavaText.masked(code.text()).split("[^\\p{javaJavaIdentifierPart}]+")));
+      return Set.copyOf(
+          Arrays.asList(JavaText.masked(code.text()).split("[^\\p{javaJavaIdentifierPart}]+")));
     }
     Set<String> used = new HashSet<>();
     Set<String> declared = new HashSet<>();

@@ -1,24 +1,24 @@
 package dev.kiln.kernel.source;
 
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toSet;
+
 import com.sun.source.tree.BlockTree;
 import com.sun.source.tree.ClassTree;
-import dev.kiln.kernel.cell.Code;
 import com.sun.source.tree.CompilationUnitTree;
-import java.io.IOException;
-import java.util.Iterator;
-import com.sun.source.util.JavacTask;
-import java.util.List;
 import com.sun.source.tree.MethodTree;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import com.sun.source.util.SourcePositions;
 import com.sun.source.tree.Tree;
-import com.sun.source.util.Trees;
-import java.net.URI;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import com.sun.source.tree.VariableTree;
-import static java.util.stream.Collectors.toSet;
+import com.sun.source.util.JavacTask;
+import com.sun.source.util.SourcePositions;
+import com.sun.source.util.Trees;
+import dev.kiln.kernel.cell.Code;
+import java.io.IOException;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.JavaCompiler;
@@ -26,6 +26,7 @@ import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.ToolProvider;
+import org.jspecify.annotations.Nullable;
 
 /** Parses a cell's pieces with javac, each both as a class member and as a statement. */
 public final class UnitParser {
@@ -50,7 +51,9 @@ public final class UnitParser {
     Iterator<? extends CompilationUnitTree> parsed = task.parse().iterator();
     Set<URI> broken =
         diagnostics.getDiagnostics().stream()
-            .filter(diagnostic -> diagnostic.getKind() == Diagnostic.Kind.ERROR && diagnostic.getSource() != null)
+            .filter(
+                diagnostic ->
+                    diagnostic.getKind() == Diagnostic.Kind.ERROR && diagnostic.getSource() != null)
             .map(diagnostic -> diagnostic.getSource().toUri())
             .collect(toSet());
     SourcePositions positions = Trees.instance(task).getSourcePositions();
@@ -102,7 +105,8 @@ public final class UnitParser {
   }
 
   private static JavaFileObject source(int number, String text) {
-    return new SimpleJavaFileObject(URI.create("cell:/" + number + "/C.java"), JavaFileObject.Kind.SOURCE) {
+    return new SimpleJavaFileObject(
+        URI.create("cell:/" + number + "/C.java"), JavaFileObject.Kind.SOURCE) {
       @Override
       public CharSequence getCharContent(boolean ignoreEncodingErrors) {
         return text;

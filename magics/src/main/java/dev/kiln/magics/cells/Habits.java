@@ -1,40 +1,40 @@
 package dev.kiln.magics.cells;
 
-import org.objectweb.asm.tree.AbstractInsnNode;
-import java.util.Arrays;
-import dev.kiln.spark.internal.CatalogSettings;
 import dev.kiln.kernel.bytecode.CellClasses;
-import java.util.stream.Collectors;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoder;
-import org.apache.spark.sql.Encoders;
-import java.io.IOException;
+import dev.kiln.magics.Workspace;
+import dev.kiln.spark.internal.CatalogSettings;
 import dev.kiln.spark.internal.Internals;
+import dev.kiln.spark.internal.TypeEncoders;
+import dev.kiln.spark.session.LateSettings;
+import dev.kiln.spark.tasks.StableHash;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.spark.SparkConf;
+import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
-import dev.kiln.spark.session.LateSettings;
-import java.util.List;
-import java.util.Map;
-import org.objectweb.asm.tree.MethodInsnNode;
-import org.objectweb.asm.tree.MethodNode;
-import org.objectweb.asm.Opcodes;
+import org.apache.spark.api.java.function.Function;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Encoder;
+import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RuntimeConfig;
 import org.apache.spark.sql.SQLContext;
-import java.util.Set;
-import org.apache.spark.SparkConf;
-import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
-import dev.kiln.spark.tasks.StableHash;
-import scala.Tuple2;
-import dev.kiln.spark.internal.TypeEncoders;
-import dev.kiln.magics.Workspace;
-import org.apache.spark.api.java.function.Function;
+import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
 import scala.Function1;
+import scala.Tuple2;
 import scala.runtime.BoxedUnit;
 
 /**
@@ -44,17 +44,29 @@ import scala.runtime.BoxedUnit;
 public final class Habits {
   private static final String JAVA_CONTEXT = Type.getInternalName(JavaSparkContext.class);
   private static final Set<String> CONTEXT_CONSTRUCTORS =
-      Set.of("()V", "(Lorg/apache/spark/SparkConf;)V", "(Ljava/lang/String;Ljava/lang/String;)V", "(Ljava/lang/String;Ljava/lang/String;Lorg/apache/spark/SparkConf;)V");
+      Set.of(
+          "()V",
+          "(Lorg/apache/spark/SparkConf;)V",
+          "(Ljava/lang/String;Ljava/lang/String;)V",
+          "(Ljava/lang/String;Ljava/lang/String;Lorg/apache/spark/SparkConf;)V");
 
   private Habits() {}
 
   static void install(CellClasses classes) {
-    List.of(SparkSession.Builder.class, SparkSession.class, SQLContext.class, Encoders.class, RuntimeConfig.class, JavaPairRDD.class, SparkContext.class)
+    List.of(
+            SparkSession.Builder.class,
+            SparkSession.class,
+            SQLContext.class,
+            Encoders.class,
+            RuntimeConfig.class,
+            JavaPairRDD.class,
+            SparkContext.class)
         .forEach(owner -> classes.redirects().add(owner, Habits.class));
     classes.adaptWith(batch -> batch.forEach(type -> type.methods.forEach(Habits::shareContext)));
   }
 
-  public static SparkSession getOrCreate(SparkSession.Builder builder) throws IOException, InterruptedException {
+  public static SparkSession getOrCreate(SparkSession.Builder builder)
+      throws IOException, InterruptedException {
     return sessionWith(Internals.optionsOf(builder));
   }
 
@@ -62,9 +74,12 @@ public final class Habits {
     return context(conf);
   }
 
-  public static SparkSession.Builder withExtensions(SparkSession.Builder builder, Function1<SparkSessionExtensions, BoxedUnit> extensions) {
+  @SuppressWarnings("DoNotCallSuggester")
+  public static SparkSession.Builder withExtensions(
+      SparkSession.Builder builder, Function1<SparkSessionExtensions, BoxedUnit> extensions) {
     throw new IllegalStateException(
-        "Spark is running already, so it can't take extensions. Name their classes under spark.sql.extensions in " + Workspace.current().home().sparkDefaultsFile());
+        "Spark is running already, so it can't take extensions. Name their classes under spark.sql.extensions in "
+            + Workspace.current().home().sparkDefaultsFile());
   }
 
   public static void set(RuntimeConfig conf, String key, String value) {
@@ -77,16 +92,21 @@ public final class Habits {
   /** Spark takes a record for a bean with no properties, and makes no columns. */
   @SuppressWarnings("unchecked")
   public static Dataset<Row> createDataFrame(SparkSession session, List<?> values, Class<?> type) {
-    return type.isRecord() ? session.createDataset((List<Object>) values, TypeEncoders.of(type)).toDF() : session.createDataFrame(values, type);
+    return type.isRecord()
+        ? session.createDataset((List<Object>) values, TypeEncoders.of(type)).toDF()
+        : session.createDataFrame(values, type);
   }
 
-  public static Dataset<Row> createDataFrame(SparkSession session, JavaRDD<?> values, Class<?> type) {
+  public static Dataset<Row> createDataFrame(
+      SparkSession session, JavaRDD<?> values, Class<?> type) {
     return createDataFrame(session, values.rdd(), type);
   }
 
   @SuppressWarnings("unchecked")
   public static Dataset<Row> createDataFrame(SparkSession session, RDD<?> values, Class<?> type) {
-    return type.isRecord() ? session.createDataset((RDD<Object>) values, TypeEncoders.of(type)).toDF() : session.createDataFrame(values, type);
+    return type.isRecord()
+        ? session.createDataset((RDD<Object>) values, TypeEncoders.of(type)).toDF()
+        : session.createDataFrame(values, type);
   }
 
   public static Dataset<Row> createDataFrame(SQLContext context, List<?> values, Class<?> type) {
@@ -112,18 +132,23 @@ public final class Habits {
   }
 
   public static SparkContext context(SparkConf conf) throws IOException, InterruptedException {
-    return sessionWith(Arrays.stream(conf.getAll()).collect(Collectors.toMap(Tuple2::_1, Tuple2::_2))).sparkContext();
+    return sessionWith(
+            Arrays.stream(conf.getAll()).collect(Collectors.toMap(Tuple2::_1, Tuple2::_2)))
+        .sparkContext();
   }
 
-  public static SparkContext context(String master, String appName) throws IOException, InterruptedException {
+  public static SparkContext context(String master, String appName)
+      throws IOException, InterruptedException {
     return context(master, appName, new SparkConf());
   }
 
-  public static SparkContext context(String master, String appName, SparkConf conf) throws IOException, InterruptedException {
+  public static SparkContext context(String master, String appName, SparkConf conf)
+      throws IOException, InterruptedException {
     return context(conf.clone().setMaster(master).setAppName(appName));
   }
 
-  private static SparkSession sessionWith(Map<String, String> settings) throws IOException, InterruptedException {
+  private static SparkSession sessionWith(Map<String, String> settings)
+      throws IOException, InterruptedException {
     Workspace workspace = Workspace.current();
     SparkSession session = workspace.spark().session();
     LateSettings.apply(session, settings, workspace.home());
@@ -134,9 +159,15 @@ public final class Habits {
   private static void shareContext(MethodNode method) {
     Type context = Type.getType(SparkContext.class);
     for (AbstractInsnNode instruction : method.instructions.toArray()) {
-      if (instruction instanceof MethodInsnNode call && call.owner.equals(JAVA_CONTEXT) && call.name.equals("<init>") && CONTEXT_CONSTRUCTORS.contains(call.desc)) {
+      if (instruction instanceof MethodInsnNode call
+          && call.owner.equals(JAVA_CONTEXT)
+          && call.name.equals("<init>")
+          && CONTEXT_CONSTRUCTORS.contains(call.desc)) {
         String factory = Type.getMethodDescriptor(context, Type.getArgumentTypes(call.desc));
-        method.instructions.insertBefore(call, new MethodInsnNode(Opcodes.INVOKESTATIC, Type.getInternalName(Habits.class), "context", factory));
+        method.instructions.insertBefore(
+            call,
+            new MethodInsnNode(
+                Opcodes.INVOKESTATIC, Type.getInternalName(Habits.class), "context", factory));
         call.desc = Type.getMethodDescriptor(Type.VOID_TYPE, context);
       }
     }

@@ -1,21 +1,22 @@
 package dev.kiln.magics.cells;
 
-import java.util.function.BooleanSupplier;
 import dev.kiln.kernel.runtime.Checkpoint;
-import java.util.concurrent.ConcurrentHashMap;
-import org.apache.spark.api.plugin.DriverPlugin;
+import dev.kiln.kernel.runtime.Threads;
 import java.time.Duration;
-import org.apache.spark.api.plugin.ExecutorPlugin;
-import java.util.concurrent.Executors;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.api.plugin.PluginContext;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import org.apache.spark.api.plugin.SparkPlugin;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.apache.spark.TaskContext;
 import org.apache.spark.TaskFailedReason;
-import dev.kiln.kernel.runtime.Threads;
-import java.util.concurrent.TimeUnit;
+import org.apache.spark.api.plugin.DriverPlugin;
+import org.apache.spark.api.plugin.ExecutorPlugin;
+import org.apache.spark.api.plugin.PluginContext;
+import org.apache.spark.api.plugin.SparkPlugin;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Stops cell code in tasks that Spark has killed. Spark only interrupts their threads, which a busy
  * loop never notices.
@@ -36,11 +37,15 @@ public final class KilledTaskStopper implements SparkPlugin {
   private static final class Watcher implements ExecutorPlugin {
     private final Map<Thread, TaskContext> running = new ConcurrentHashMap<>();
     private final BooleanSupplier stopOrder = this::isKilledTask;
-    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("kiln-killed-tasks", task));
+    private final ScheduledExecutorService timer =
+        Executors.newSingleThreadScheduledExecutor(
+            task -> Threads.daemon("kiln-killed-tasks", task));
 
     @Override
     public void init(PluginContext context, Map<String, String> extra) {
-      var unused = timer.scheduleWithFixedDelay(this::review, 0, POLL_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+      var unused =
+          timer.scheduleWithFixedDelay(
+              this::review, 0, POLL_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     @Override

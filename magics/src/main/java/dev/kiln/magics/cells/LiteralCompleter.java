@@ -1,28 +1,30 @@
 package dev.kiln.magics.cells;
 
-import java.util.Arrays;
 import dev.kiln.kernel.cell.Code;
-import java.util.Collections;
 import dev.kiln.kernel.cell.Completions;
-import org.apache.spark.sql.Dataset;
-import java.util.HashSet;
 import dev.kiln.kernel.eval.JavaEvaluator;
+import dev.kiln.kernel.eval.Variable;
 import dev.kiln.kernel.source.JavaText;
+import dev.kiln.magics.Prelude;
+import dev.kiln.magics.fs.PathCompleter;
+import dev.kiln.magics.sql.SqlCompleter;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.kiln.magics.fs.PathCompleter;
-import java.util.regex.Pattern;
-import dev.kiln.magics.Prelude;
 import java.util.Set;
-import dev.kiln.magics.sql.SqlCompleter;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import dev.kiln.kernel.eval.Variable;
+import org.apache.spark.sql.Dataset;
+
 /** Completes inside a Java string: a path, SQL, a table or a column, by what surrounds it. */
 public final class LiteralCompleter {
   private static final Pattern SQL_CALL = Pattern.compile("\\bsql\\s*\\(\\s*\"+$");
-  private static final Pattern TABLE_CALL = Pattern.compile("\\b(table|saveAsTable|insertInto|writeTo)\\s*\\(\\s*\"$");
+  private static final Pattern TABLE_CALL =
+      Pattern.compile("\\b(table|saveAsTable|insertInto|writeTo)\\s*\\(\\s*\"$");
   private static final Pattern NAMED_TABLE = Pattern.compile("\\btable\\s*\\(\\s*\"([^\"]+)\"");
 
   private final JavaEvaluator java;
@@ -60,13 +62,16 @@ public final class LiteralCompleter {
     }
     Optional.ofNullable(Prelude._sqldf).ifPresent(last -> datasets.put("_sqldf", last));
     Set<String> named = new HashSet<>(Arrays.asList(JavaText.masked(statement).split("\\W+")));
-    List<String> tables = NAMED_TABLE.matcher(statement).results().map(call -> call.group(1)).toList();
+    List<String> tables =
+        NAMED_TABLE.matcher(statement).results().map(call -> call.group(1)).toList();
     boolean namesAny = !tables.isEmpty() || !Collections.disjoint(named, datasets.keySet());
     if (namesAny) {
       datasets.keySet().retainAll(named);
     } else if (!named.contains("col") && !named.contains("column")) {
       return Stream.empty();
     }
-    return Stream.concat(datasets.values().stream().flatMap(data -> Arrays.stream(data.columns())), tables.stream().flatMap(sql::columnsOf));
+    return Stream.concat(
+        datasets.values().stream().flatMap(data -> Arrays.stream(data.columns())),
+        tables.stream().flatMap(sql::columnsOf));
   }
 }

@@ -1,20 +1,21 @@
 package dev.kiln.magics.cells;
 
-import dev.kiln.kernel.cell.Code;
-import dev.kiln.spark.internal.CatalogSettings;
 import dev.kiln.home.Home;
-import java.io.IOException;
-import org.apache.spark.api.java.JavaSparkContext;
-import dev.kiln.spark.session.Jobs;
 import dev.kiln.kernel.Kernel;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.output.Output;
-import java.nio.file.Path;
 import dev.kiln.magics.Prelude;
-import org.apache.spark.SparkContext;
+import dev.kiln.spark.internal.CatalogSettings;
+import dev.kiln.spark.session.Jobs;
 import dev.kiln.spark.session.SparkRuntime;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.spark.SparkContext;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
 /** Spark as a cell gets it: awaited, bound to {@code spark} and {@code sc}, and announced once. */
 public final class SparkAccess {
   private final SparkRuntime runtime;
@@ -23,10 +24,17 @@ public final class SparkAccess {
 
   public SparkAccess(Home home, Path scratch, Kernel kernel) {
     Jobs jobs = new Jobs();
-    runtime = new SparkRuntime(home, scratch, kernel.java().classLoader(), List.of(KilledTaskStopper.class.getName()), jobs);
+    runtime =
+        new SparkRuntime(
+            home,
+            scratch,
+            kernel.java().classLoader(),
+            List.of(KilledTaskStopper.class.getName()),
+            jobs);
     output = kernel.output();
     kernel.onCellStart(jobs::nextCell);
-    kernel.onInterrupt(() -> runtime.running().ifPresent(session -> jobs.cancelCell(session.sparkContext())));
+    kernel.onInterrupt(
+        () -> runtime.running().ifPresent(session -> jobs.cancelCell(session.sparkContext())));
   }
 
   public SparkRuntime runtime() {
@@ -55,11 +63,16 @@ public final class SparkAccess {
     Prelude.spark = session;
     Prelude.sc = JavaSparkContext.fromSparkContext(context);
     if (announced != null) {
-      output.warn("Spark had been stopped, so this is a new session. Earlier Datasets, temporary views and registered UDFs went with the old one.");
+      output.warn(
+          "Spark had been stopped, so this is a new session. Earlier Datasets, temporary views and registered UDFs went with the old one.");
     }
     announced = session;
     output.println(
         "Spark %s is ready as spark and sc (master %s, app id %s).%s"
-            .formatted(context.version(), context.master(), context.applicationId(), SparkRuntime.uiLink(session).map(link -> " UI: " + link).orElse("")));
+            .formatted(
+                context.version(),
+                context.master(),
+                context.applicationId(),
+                SparkRuntime.uiLink(session).map(link -> " UI: " + link).orElse("")));
   }
 }

@@ -1,34 +1,36 @@
 package dev.kiln.magics.cells;
 
-import java.util.regex.Pattern;
-import dev.kiln.spark.tasks.CellClassFiles;
+import com.sun.source.tree.IdentifierTree;
+import com.sun.source.tree.LambdaExpressionTree;
+import com.sun.source.tree.MethodInvocationTree;
+import com.sun.source.util.TreeScanner;
+import dev.kiln.kernel.Kernel;
 import dev.kiln.kernel.bytecode.CellClasses;
-import dev.kiln.kernel.eval.CellCodePlugin;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
-import dev.kiln.spark.tasks.FieldRewriter;
-import java.io.IOException;
-import com.sun.source.tree.IdentifierTree;
+import dev.kiln.kernel.eval.CellCodePlugin;
+import dev.kiln.kernel.source.SourceEdits;
+import dev.kiln.kernel.source.Unit;
+import dev.kiln.magics.Prelude;
 import dev.kiln.spark.internal.Internals;
-import dev.kiln.kernel.Kernel;
-import com.sun.source.tree.LambdaExpressionTree;
+import dev.kiln.spark.rows.TypedLambda;
+import dev.kiln.spark.tasks.CellClassFiles;
+import dev.kiln.spark.tasks.FieldRewriter;
+import dev.kiln.spark.tasks.TypeRewriter;
+import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import com.sun.source.tree.MethodInvocationTree;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.nio.file.Path;
-import dev.kiln.magics.Prelude;
 import java.util.Set;
-import dev.kiln.kernel.source.SourceEdits;
 import java.util.TreeMap;
-import com.sun.source.util.TreeScanner;
-import dev.kiln.spark.tasks.TypeRewriter;
-import dev.kiln.spark.rows.TypedLambda;
-import dev.kiln.kernel.source.Unit;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /** Spark's part in Java cells. */
 public final class SparkCells implements CellCodePlugin {
-  private static final List<String> SPARK_PACKAGES = List.of("org/apache/spark/", "org/apache/iceberg/", "io/delta/");
+  private static final List<String> SPARK_PACKAGES =
+      List.of("org/apache/spark/", "org/apache/iceberg/", "io/delta/");
 
   /** What Scala's case classes and Spark's logging trait add to a class, beside names with a $. */
   private static final Pattern SCALA_INTERNAL =
@@ -46,7 +48,8 @@ public final class SparkCells implements CellCodePlugin {
     this.literals = literals;
   }
 
-  public static void install(Kernel kernel, SparkAccess spark, Path scratch, LiteralCompleter literals) {
+  public static void install(
+      Kernel kernel, SparkAccess spark, Path scratch, LiteralCompleter literals) {
     CellClasses classes = kernel.java().classes();
     Habits.install(classes);
     classes.adaptWith(batch -> batch.forEach(TypeRewriter::rewrite));
@@ -60,14 +63,19 @@ public final class SparkCells implements CellCodePlugin {
   public void edit(Unit unit, SourceEdits edits) {
     new TreeScanner<@Nullable Void, @Nullable Void>() {
       @Override
-      public @Nullable Void visitMethodInvocation(MethodInvocationTree call, @Nullable Void unused) {
+      public @Nullable Void visitMethodInvocation(
+          MethodInvocationTree call, @Nullable Void unused) {
         if (call.getMethodSelect() instanceof IdentifierTree name
             && Set.of("udf", "udaf").contains(name.getName().toString())
             && call.getArguments().size() == 1
             && call.getArguments().get(0) instanceof LambdaExpressionTree lambda
             && lambda.getParameters().size() <= MAX_UDF_ARGUMENTS
             && lambda.getParameters().stream().allMatch(parameter -> parameter.getType() != null)) {
-          edits.surround(unit, lambda, "new " + TypedLambda.class.getName() + ".Of" + lambda.getParameters().size() + "<>(", ") {}");
+          edits.surround(
+              unit,
+              lambda,
+              "new " + TypedLambda.class.getName() + ".Of" + lambda.getParameters().size() + "<>(",
+              ") {}");
         }
         return super.visitMethodInvocation(call, null);
       }
@@ -85,7 +93,12 @@ public final class SparkCells implements CellCodePlugin {
   @Override
   public Map<String, Object> heldValues() {
     Map<String, Object> held = new TreeMap<>();
-    spark.runtime().running().map(Internals::registeredFunctions).orElse(Map.of()).forEach((name, code) -> held.put("The registered UDF " + name, code));
+    spark
+        .runtime()
+        .running()
+        .map(Internals::registeredFunctions)
+        .orElse(Map.of())
+        .forEach((name, code) -> held.put("The registered UDF " + name, code));
     return held;
   }
 

@@ -1,12 +1,13 @@
 package dev.kiln.magics.dbutils;
 
-import org.apache.hadoop.conf.Configuration;
 import dev.kiln.dbfs.FileOperations;
-import dev.kiln.spark.session.HadoopSettings;
-import dev.kiln.home.Home;
-import java.io.IOException;
 import dev.kiln.dbfs.Mounts;
+import dev.kiln.home.Home;
+import dev.kiln.spark.session.HadoopSettings;
+import java.io.IOException;
+import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
+
 /** A home's files and mounts, which need no Spark. Hadoop's settings are read at first use. */
 public final class DbfsAccess {
   private final Home home;

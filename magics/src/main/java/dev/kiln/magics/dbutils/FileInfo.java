@@ -1,7 +1,8 @@
 package dev.kiln.magics.dbutils;
 
-import org.apache.hadoop.fs.FileStatus;
 import java.io.Serializable;
+import org.apache.hadoop.fs.FileStatus;
+
 /**
  * An entry of a listing. A folder's path and name end in a slash.
  *
@@ -9,10 +10,15 @@ import java.io.Serializable;
  * @param size in bytes; 0 for a folder
  * @param modificationTime in milliseconds since 1970
  */
-public record FileInfo(String path, String name, long size, long modificationTime) implements Serializable {
+public record FileInfo(String path, String name, long size, long modificationTime)
+    implements Serializable {
   public static FileInfo of(FileStatus status) {
     String slash = status.isDirectory() ? "/" : "";
-    return new FileInfo(status.getPath() + slash, status.getPath().getName() + slash, status.isDirectory() ? 0 : status.getLen(), status.getModificationTime());
+    return new FileInfo(
+        status.getPath() + slash,
+        status.getPath().getName() + slash,
+        status.isDirectory() ? 0 : status.getLen(),
+        status.getModificationTime());
   }
 
   public boolean isDir() {

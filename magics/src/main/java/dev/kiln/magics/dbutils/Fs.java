@@ -1,17 +1,18 @@
 package dev.kiln.magics.dbutils;
 
-import java.util.function.Consumer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.kiln.dbfs.DbfsPaths;
-import dev.kiln.home.FileLocks;
 import dev.kiln.dbfs.FileOperations;
-import org.apache.hadoop.fs.FileStatus;
+import dev.kiln.dbfs.Mount;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
-import dev.kiln.dbfs.Mount;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.apache.hadoop.fs.FileStatus;
+import org.jspecify.annotations.Nullable;
+
 /**
  * {@code dbutils.fs}. A path is in DBFS unless it has a scheme such as {@code file:}, and names are
  * literal. Failures are unchecked, so that these methods can be called in any lambda.
@@ -40,7 +41,8 @@ public final class Fs {
 
   /** Lists a folder, one level deep and in name order, or a single file. */
   public List<FileInfo> ls(String dir) {
-    return Unchecked.get(() -> dbfs.files().list(DbfsPaths.parse(dir)).stream().map(FileInfo::of).toList());
+    return Unchecked.get(
+        () -> dbfs.files().list(DbfsPaths.parse(dir)).stream().map(FileInfo::of).toList());
   }
 
   /** Reads up to 65,536 bytes of a file as UTF-8. */
@@ -50,7 +52,8 @@ public final class Fs {
 
   /** Reads the start of a file as UTF-8, and prints a notice if there is more. */
   public String head(String file, int maxBytes) {
-    FileOperations.Head head = Unchecked.get(() -> dbfs.files().head(DbfsPaths.parse(file), maxBytes));
+    FileOperations.Head head =
+        Unchecked.get(() -> dbfs.files().head(DbfsPaths.parse(file), maxBytes));
     if (head.truncated()) {
       tell.accept("[Truncated to first " + maxBytes + " bytes]");
     }
@@ -75,9 +78,12 @@ public final class Fs {
     return cp(from, to, false);
   }
 
-  /** Copies a file, or with {@code recurse} a folder's contents, replacing files of the same name. */
+  /**
+   * Copies a file, or with {@code recurse} a folder's contents, replacing files of the same name.
+   */
   public boolean cp(String from, String to, boolean recurse) {
-    return Unchecked.run(() -> dbfs.files().copy(DbfsPaths.parse(from), destination(from, to), recurse, tell));
+    return Unchecked.run(
+        () -> dbfs.files().copy(DbfsPaths.parse(from), destination(from, to), recurse, tell));
   }
 
   /** Moves a file. If {@code to} is a folder, it lands inside. */
@@ -87,7 +93,8 @@ public final class Fs {
 
   /** Moves as {@link #cp} copies. The source goes only after all of it has arrived. */
   public boolean mv(String from, String to, boolean recurse) {
-    return Unchecked.run(() -> dbfs.files().move(DbfsPaths.parse(from), destination(from, to), recurse, tell));
+    return Unchecked.run(
+        () -> dbfs.files().move(DbfsPaths.parse(from), destination(from, to), recurse, tell));
   }
 
   /** Removes a file or an empty folder. False if there was nothing. */
@@ -121,8 +128,14 @@ public final class Fs {
   }
 
   /** Databricks' full form. A home has one user, so {@code owner} is not used. */
-  public boolean mount(String source, String mountPoint, String encryptionType, @Nullable String owner, Map<String, String> extraConfigs) {
-    return Unchecked.run(() -> dbfs.mounts().add(Mount.of(source, mountPoint, encryptionType, extraConfigs)));
+  public boolean mount(
+      String source,
+      String mountPoint,
+      String encryptionType,
+      @Nullable String owner,
+      Map<String, String> extraConfigs) {
+    return Unchecked.run(
+        () -> dbfs.mounts().add(Mount.of(source, mountPoint, encryptionType, extraConfigs)));
   }
 
   /** Points a mount at another source. */
@@ -136,18 +149,28 @@ public final class Fs {
   }
 
   /** Databricks' full form. */
-  public boolean updateMount(String source, String mountPoint, String encryptionType, @Nullable String owner, Map<String, String> extraConfigs) {
-    return Unchecked.run(() -> dbfs.mounts().update(Mount.of(source, mountPoint, encryptionType, extraConfigs)));
+  public boolean updateMount(
+      String source,
+      String mountPoint,
+      String encryptionType,
+      @Nullable String owner,
+      Map<String, String> extraConfigs) {
+    return Unchecked.run(
+        () -> dbfs.mounts().update(Mount.of(source, mountPoint, encryptionType, extraConfigs)));
   }
 
   /** Removes a mount. Its data stays in the store. */
   public boolean unmount(String mountPoint) {
-    return Unchecked.run(() -> tell.accept(dbfs.mounts().remove(mountPoint) + " has been unmounted."));
+    return Unchecked.run(
+        () -> tell.accept(dbfs.mounts().remove(mountPoint) + " has been unmounted."));
   }
 
   /** Lists the mounts, the built-in ones first. */
   public List<MountInfo> mounts() {
-    Stream<MountInfo> own = Unchecked.get(() -> dbfs.mounts().list()).stream().map(mount -> new MountInfo(mount.mountPoint(), mount.source(), mount.encryptionType()));
+    Stream<MountInfo> own =
+        Unchecked.get(() -> dbfs.mounts().list()).stream()
+            .map(
+                mount -> new MountInfo(mount.mountPoint(), mount.source(), mount.encryptionType()));
     return Stream.concat(BUILT_IN.stream(), own).toList();
   }
 
@@ -169,7 +192,10 @@ public final class Fs {
   /** A target that ends in a slash is a folder, even if it doesn't exist yet. */
   private org.apache.hadoop.fs.Path destination(String from, String to) throws IOException {
     var source = DbfsPaths.parse(from);
-    boolean intoFolder = to.endsWith("/") && dbfs.files().status(source).filter(FileStatus::isFile).isPresent();
-    return intoFolder ? DbfsPaths.child(DbfsPaths.parse(to), source.getName()) : DbfsPaths.parse(to);
+    boolean intoFolder =
+        to.endsWith("/") && dbfs.files().status(source).filter(FileStatus::isFile).isPresent();
+    return intoFolder
+        ? DbfsPaths.child(DbfsPaths.parse(to), source.getName())
+        : DbfsPaths.parse(to);
   }
 }

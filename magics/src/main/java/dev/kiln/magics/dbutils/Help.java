@@ -1,21 +1,25 @@
 package dev.kiln.magics.dbutils;
 
-import java.util.Arrays;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.UncheckedIOException;
-import static java.util.stream.Collectors.joining;
+import java.util.Arrays;
+import java.util.List;
+
 /** The help of one module, from a resource of paragraphs: a signature, a summary, then details. */
 record Help(String module, List<List<String>> entries) {
   static Help of(String module) {
     try (InputStream in = Help.class.getResourceAsStream(module + ".txt")) {
       if (in == null) {
-        throw new IllegalArgumentException("dbutils has no module " + module + ". It has fs, secrets and widgets.");
+        throw new IllegalArgumentException(
+            "dbutils has no module " + module + ". It has fs, secrets and widgets.");
       }
       String text = new String(in.readAllBytes(), UTF_8);
-      return new Help(module, Arrays.stream(text.split("\n\n")).map(entry -> entry.lines().toList()).toList());
+      return new Help(
+          module, Arrays.stream(text.split("\n\n")).map(entry -> entry.lines().toList()).toList());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -30,6 +34,9 @@ record Help(String module, List<List<String>> entries) {
         .filter(entry -> entry.get(0).startsWith(method + "("))
         .map(entry -> String.join("\n", entry))
         .findFirst()
-        .orElseThrow(() -> new IllegalArgumentException("dbutils." + module + " has no method " + method + ". help() lists them."));
+        .orElseThrow(
+            () ->
+                new IllegalArgumentException(
+                    "dbutils." + module + " has no method " + method + ". help() lists them."));
   }
 }

@@ -1,9 +1,11 @@
 package dev.kiln.magics.dbutils;
 
-import java.util.List;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.kiln.home.Redactor;
 import dev.kiln.home.SecretStore;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.List;
+
 /** {@code dbutils.secrets}. Once read, a secret shows as {@code [REDACTED]} in all output. */
 public final class Secrets {
   /** A secret's name within its scope. */

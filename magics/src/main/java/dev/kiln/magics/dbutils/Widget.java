@@ -1,7 +1,9 @@
 package dev.kiln.magics.dbutils;
 
-import java.util.List;
 import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+
 /** The definition of one parameter. */
 record Widget(Kind kind, String name, String defaultValue, List<String> choices, String label) {
   enum Kind {
@@ -20,7 +22,10 @@ record Widget(Kind kind, String name, String defaultValue, List<String> choices,
     return switch (kind) {
       case TEXT, COMBOBOX -> true;
       case DROPDOWN -> choices.contains(value);
-      case MULTISELECT -> value.isEmpty() || choices.contains(value) || choices.containsAll(List.of(value.split(",", -1)));
+      case MULTISELECT ->
+          value.isEmpty()
+              || choices.contains(value)
+              || choices.containsAll(List.of(value.split(",", -1)));
     };
   }
 }

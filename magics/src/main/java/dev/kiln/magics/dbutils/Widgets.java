@@ -3,6 +3,7 @@ package dev.kiln.magics.dbutils;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+
 /** {@code dbutils.widgets}: a notebook's parameters, all of them text. Thread-safe. */
 public final class Widgets {
   private static final int MAX_CHOICES = 1024;
@@ -103,10 +104,20 @@ public final class Widgets {
 
   private synchronized void define(Widget widget) {
     if (widget.choices().size() > MAX_CHOICES) {
-      throw new IllegalArgumentException("A widget can have 1,024 choices at most, and " + widget.name() + " has " + widget.choices().size());
+      throw new IllegalArgumentException(
+          "A widget can have 1,024 choices at most, and "
+              + widget.name()
+              + " has "
+              + widget.choices().size());
     }
     if (!widget.accepts(widget.defaultValue())) {
-      throw new IllegalArgumentException("The default of " + widget.name() + ", '" + widget.defaultValue() + "', is not among its choices " + widget.choices());
+      throw new IllegalArgumentException(
+          "The default of "
+              + widget.name()
+              + ", '"
+              + widget.defaultValue()
+              + "', is not among its choices "
+              + widget.choices());
     }
     byName.put(widget.name(), widget);
   }

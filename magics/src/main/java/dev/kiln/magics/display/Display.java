@@ -1,26 +1,27 @@
 package dev.kiln.magics.display;
 
-import java.util.Arrays;
-import java.util.stream.BaseStream;
-import org.apache.spark.sql.Dataset;
+import dev.kiln.kernel.output.MimeBundle;
+import dev.kiln.kernel.output.Output;
+import dev.kiln.kernel.output.ValueText;
 import dev.kiln.spark.internal.DatasetText;
+import dev.kiln.spark.rows.Page;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.invoke.MethodType;
+import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Iterator;
-import org.apache.spark.api.java.JavaRDDLike;
 import java.util.List;
 import java.util.Map;
-import java.lang.invoke.MethodType;
-import dev.kiln.kernel.output.MimeBundle;
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.sql.types.NumericType;
 import java.util.Optional;
-import dev.kiln.kernel.output.Output;
-import dev.kiln.spark.rows.Page;
-import java.nio.file.Path;
+import java.util.stream.BaseStream;
+import org.apache.spark.api.java.JavaRDDLike;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import java.io.UncheckedIOException;
-import dev.kiln.kernel.output.ValueText;
+import org.apache.spark.sql.types.NumericType;
+import org.jspecify.annotations.Nullable;
+
 /** Chooses how a value is shown, and shows it. */
 public final class Display {
   public static final int DEFAULT_ROWS = 1000;
@@ -45,7 +46,8 @@ public final class Display {
       output.display(
           picture
               .or(() -> tableOf(value, limitsFor(maxRows)).map(Display::bundleOf))
-              .orElseGet(() -> MimeBundle.text(ValueText.of(value, MAX_TEXT_CHARS, output::filtered))));
+              .orElseGet(
+                  () -> MimeBundle.text(ValueText.of(value, MAX_TEXT_CHARS, output::filtered))));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -66,12 +68,16 @@ public final class Display {
 
   /** Records as a plain-text table with no limit, for a terminal. */
   public static <T extends Record> String asText(List<T> records, Class<T> type) {
-    return PipeLayout.of(recordTable(records, type, new Page.Limits(Integer.MAX_VALUE, Integer.MAX_VALUE)));
+    return PipeLayout.of(
+        recordTable(records, type, new Page.Limits(Integer.MAX_VALUE, Integer.MAX_VALUE)));
   }
 
   private static Table recordTable(Iterable<?> records, Class<?> type, Page.Limits limits) {
     List<Table.Heading> headings =
-        Arrays.stream(type.getRecordComponents()).map(component -> new Table.Heading(component.getName(), isNumeric(component.getType()))).toList();
+        Arrays.stream(type.getRecordComponents())
+            .map(
+                component -> new Table.Heading(component.getName(), isNumeric(component.getType())))
+            .toList();
     return Table.of(headings, Page.of(records.iterator(), ValueRows::of, limits), limits);
   }
 
@@ -83,7 +89,8 @@ public final class Display {
     if (rows < 1 || rows > MAX_ROWS) {
       throw new IllegalArgumentException("display shows between 1 and 100,000 rows, not " + rows);
     }
-    return new Page.Limits(rows, MEGABYTE * Math.min(MAX_MEGABYTES, 2 * Math.max(1, rows / DEFAULT_ROWS)));
+    return new Page.Limits(
+        rows, MEGABYTE * Math.min(MAX_MEGABYTES, 2 * Math.max(1, rows / DEFAULT_ROWS)));
   }
 
   private static MimeBundle bundleOf(Table table) {
@@ -98,21 +105,32 @@ public final class Display {
       return tableOf(rdd.rdd(), limits);
     }
     if (value instanceof RDD<?> rdd) {
-      return Optional.of(Table.of(List.of(), Page.of(rdd.toJavaRDD(), ValueRows::of, limits, Integer.MAX_VALUE), limits));
+      return Optional.of(
+          Table.of(
+              List.of(),
+              Page.of(rdd.toJavaRDD(), ValueRows::of, limits, Integer.MAX_VALUE),
+              limits));
     }
     if (value instanceof List<?> list && !list.isEmpty() && list.get(0) instanceof Record first) {
       return Optional.of(recordTable(list, first.getClass(), limits));
     }
-    return itemsOf(value).map(items -> Table.of(List.of(), Page.of(items, ValueRows::of, limits), limits));
+    return itemsOf(value)
+        .map(items -> Table.of(List.of(), Page.of(items, ValueRows::of, limits), limits));
   }
 
   private static Table datasetTable(Dataset<?> data, Page.Limits limits) {
     if (data.isStreaming()) {
-      throw new IllegalArgumentException("display can't show a stream. Write it to the memory sink, and display that table.");
+      throw new IllegalArgumentException(
+          "display can't show a stream. Write it to the memory sink, and display that table.");
     }
     List<Table.Heading> headings =
-        Arrays.stream(data.schema().fields()).map(field -> new Table.Heading(field.name(), field.dataType() instanceof NumericType)).toList();
-    return Table.of(headings, headings.isEmpty() ? new Page(List.of(), false) : DatasetText.firstRows(data, limits), limits);
+        Arrays.stream(data.schema().fields())
+            .map(field -> new Table.Heading(field.name(), field.dataType() instanceof NumericType))
+            .toList();
+    return Table.of(
+        headings,
+        headings.isEmpty() ? new Page(List.of(), false) : DatasetText.firstRows(data, limits),
+        limits);
   }
 
   private static Optional<Iterator<?>> itemsOf(@Nullable Object value) {
@@ -128,6 +146,8 @@ public final class Display {
     if (value instanceof Record || value instanceof Row) {
       return Optional.of(List.of(value).iterator());
     }
-    return Optional.ofNullable(value).filter(any -> any.getClass().isArray()).map(array -> ValueText.elementsOf(array).iterator());
+    return Optional.ofNullable(value)
+        .filter(any -> any.getClass().isArray())
+        .map(array -> ValueText.elementsOf(array).iterator());
   }
 }

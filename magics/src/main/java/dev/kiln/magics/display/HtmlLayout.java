@@ -1,8 +1,8 @@
 package dev.kiln.magics.display;
 
+import com.google.common.html.HtmlEscapers;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import com.google.common.html.HtmlEscapers;
 
 /** A table as static HTML that needs no script or style sheet, and survives sanitizing. */
 final class HtmlLayout {
@@ -13,7 +13,8 @@ final class HtmlLayout {
     StringBuilder html =
         new StringBuilder("<div class=\"kiln-table tex2jax_ignore mathjax_ignore\">\n")
             .append("<div style=\"max-height:28em;overflow:auto\">\n")
-            .append("<table style=\"margin:0;table-layout:auto;white-space:pre-wrap\">\n<thead><tr>");
+            .append(
+                "<table style=\"margin:0;table-layout:auto;white-space:pre-wrap\">\n<thead><tr>");
     for (Table.Heading heading : table.headings()) {
       html.append(cell("th", heading, escape(heading.name())));
     }
@@ -22,15 +23,28 @@ final class HtmlLayout {
       html.append("<tr>");
       for (int i = 0; i < row.size(); i++) {
         String value = row.get(i);
-        html.append(cell("td", table.headings().get(i), value == null ? "<i style=\"color:gray\">NULL</i>" : escape(value)));
+        html.append(
+            cell(
+                "td",
+                table.headings().get(i),
+                value == null ? "<i style=\"color:gray\">NULL</i>" : escape(value)));
       }
       html.append("</tr>\n");
     }
-    return html.append("</tbody>\n</table>\n</div>\n<small>").append(table.footer()).append("</small>\n</div>").toString();
+    return html.append("</tbody>\n</table>\n</div>\n<small>")
+        .append(table.footer())
+        .append("</small>\n</div>")
+        .toString();
   }
 
   private static String cell(String tag, Table.Heading heading, String content) {
-    return "<" + tag + (heading.numeric() ? " style=\"text-align:right\">" : " style=\"text-align:left\">") + content + "</" + tag + ">";
+    return "<"
+        + tag
+        + (heading.numeric() ? " style=\"text-align:right\">" : " style=\"text-align:left\">")
+        + content
+        + "</"
+        + tag
+        + ">";
   }
 
   /** JupyterLab cuts math out of the source before it parses it, unless the signs are entities. */

@@ -1,9 +1,10 @@
 package dev.kiln.magics.display;
 
-import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.Magic;
+import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.output.MimeBundle;
 import java.util.Optional;
+
 /** {@code %md}: shows the cell as Markdown. */
 public record MarkdownMagic(Display display) implements Magic {
   @Override

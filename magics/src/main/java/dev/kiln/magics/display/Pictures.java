@@ -1,29 +1,31 @@
 package dev.kiln.magics.display;
 
-import java.util.Base64;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.kiln.kernel.output.MimeBundle;
+import java.awt.image.RenderedImage;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
-import java.nio.file.Files;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.Locale;
-import dev.kiln.kernel.output.MimeBundle;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.Set;
 import java.net.URLConnection;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.awt.image.RenderedImage;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
 import javax.imageio.ImageIO;
+import org.jspecify.annotations.Nullable;
 
 /** Images as notebook outputs. */
 final class Pictures {
   static final int MAX_BYTES = 20 << 20;
 
   private static final String SVG = "image/svg+xml";
-  private static final Set<String> SHOWN_EVERYWHERE = Set.of("image/png", "image/jpeg", "image/gif");
+  private static final Set<String> SHOWN_EVERYWHERE =
+      Set.of("image/png", "image/jpeg", "image/gif");
 
   private Pictures() {}
 
@@ -37,12 +39,16 @@ final class Pictures {
       return Optional.of(bundle("image/png", png.toByteArray()));
     }
     if (value instanceof byte[] bytes) {
-      return Optional.ofNullable(URLConnection.guessContentTypeFromStream(new ByteArrayInputStream(bytes)))
+      return Optional.ofNullable(
+              URLConnection.guessContentTypeFromStream(new ByteArrayInputStream(bytes)))
           .filter(SHOWN_EVERYWHERE::contains)
           .map(type -> bundle(type, bytes));
     }
     Path file = value instanceof File old ? old.toPath() : value instanceof Path path ? path : null;
-    Optional<String> type = Optional.ofNullable(file).flatMap(path -> typeOf(path.toString())).filter(name -> name.equals(SVG) || SHOWN_EVERYWHERE.contains(name));
+    Optional<String> type =
+        Optional.ofNullable(file)
+            .flatMap(path -> typeOf(path.toString()))
+            .filter(name -> name.equals(SVG) || SHOWN_EVERYWHERE.contains(name));
     if (file == null || type.isEmpty()) {
       return Optional.empty();
     }
@@ -53,7 +59,8 @@ final class Pictures {
 
   static Optional<String> typeOf(String fileName) {
     String extension = fileName.substring(fileName.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT);
-    return Optional.ofNullable(URLConnection.guessContentTypeFromName("image." + extension)).filter(type -> type.startsWith("image/"));
+    return Optional.ofNullable(URLConnection.guessContentTypeFromName("image." + extension))
+        .filter(type -> type.startsWith("image/"));
   }
 
   static String base64(byte[] image) {
@@ -65,6 +72,7 @@ final class Pictures {
 
   private static MimeBundle bundle(String type, byte[] image) {
     String encoded = base64(image);
-    return MimeBundle.text("<" + type + ", " + image.length + " bytes>").with(type, type.equals(SVG) ? new String(image, UTF_8) : encoded);
+    return MimeBundle.text("<" + type + ", " + image.length + " bytes>")
+        .with(type, type.equals(SVG) ? new String(image, UTF_8) : encoded);
   }
 }

@@ -1,11 +1,12 @@
 package dev.kiln.magics.display;
 
+import static java.util.stream.Collectors.joining;
+
+import com.ibm.icu.lang.UCharacter;
+import com.ibm.icu.lang.UProperty;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import static java.util.stream.Collectors.joining;
-import com.ibm.icu.lang.UCharacter;
-import com.ibm.icu.lang.UProperty;
 
 /** A table as plain text, laid out as by {@code Dataset.show(false)}. */
 final class PipeLayout {
@@ -21,9 +22,20 @@ final class PipeLayout {
   static String of(Table table) {
     List<List<String>> lines = new ArrayList<>();
     lines.add(table.headings().stream().map(heading -> escape(heading.name())).toList());
-    table.rows().forEach(row -> lines.add(row.stream().map(value -> value == null ? "NULL" : escape(value)).toList()));
+    table
+        .rows()
+        .forEach(
+            row ->
+                lines.add(
+                    row.stream().map(value -> value == null ? "NULL" : escape(value)).toList()));
     int[] widths = new int[table.headings().size()];
-    Arrays.setAll(widths, i -> lines.stream().mapToInt(line -> width(line.get(i))).filter(width -> width <= MAX_WIDTH).reduce(MIN_WIDTH, Math::max));
+    Arrays.setAll(
+        widths,
+        i ->
+            lines.stream()
+                .mapToInt(line -> width(line.get(i)))
+                .filter(width -> width <= MAX_WIDTH)
+                .reduce(MIN_WIDTH, Math::max));
     if ((long) Arrays.stream(widths).sum() * lines.size() > MAX_PADDED_CHARS) {
       Arrays.fill(widths, MIN_WIDTH);
     }
@@ -33,11 +45,16 @@ final class PipeLayout {
     for (int i = 0; i < lines.size(); i++) {
       for (int column = 0; column < widths.length; column++) {
         String value = lines.get(i).get(column);
-        text.append('|').append(value).append(" ".repeat(Math.max(0, widths[column] - width(value))));
+        text.append('|')
+            .append(value)
+            .append(" ".repeat(Math.max(0, widths[column] - width(value))));
       }
       text.append("|\n").append(i == 0 ? rule : "");
     }
-    return text.append(rule).append(table.truncated() ? table.footer() : "").toString().stripTrailing();
+    return text.append(rule)
+        .append(table.truncated() ? table.footer() : "")
+        .toString()
+        .stripTrailing();
   }
 
   /** Keeps a row on one line, and a value from driving the terminal. */

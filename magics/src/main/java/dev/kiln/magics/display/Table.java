@@ -1,18 +1,23 @@
 package dev.kiln.magics.display;
 
+import dev.kiln.home.Redactor;
+import dev.kiln.kernel.output.MimeBundle;
+import dev.kiln.spark.rows.Page;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import dev.kiln.kernel.output.MimeBundle;
 import org.jspecify.annotations.Nullable;
-import dev.kiln.spark.rows.Page;
-import dev.kiln.home.Redactor;
+
 /**
  * A table that is ready to show: every value is text or null.
  *
  * @param limits what it was cut to, if it is truncated
  */
-record Table(List<Heading> headings, List<List<@Nullable String>> rows, boolean truncated, Page.Limits limits) {
+record Table(
+    List<Heading> headings,
+    List<List<@Nullable String>> rows,
+    boolean truncated,
+    Page.Limits limits) {
   record Heading(String name, boolean numeric) {}
 
   /** Lays rows out by position, or by name where they don't all have the given columns. */
@@ -22,7 +27,10 @@ record Table(List<Heading> headings, List<List<@Nullable String>> rows, boolean 
     List<List<@Nullable String>> rows = new ArrayList<>();
     for (Page.TextRow row : page.rows()) {
       if (!row.columns().equals(names)) {
-        List<String> added = names.isEmpty() ? row.columns() : row.columns().stream().filter(name -> !names.contains(name)).toList();
+        List<String> added =
+            names.isEmpty()
+                ? row.columns()
+                : row.columns().stream().filter(name -> !names.contains(name)).toList();
         names.addAll(added);
         added.forEach(name -> headings.add(new Heading(name, false)));
       }
@@ -46,12 +54,17 @@ record Table(List<Heading> headings, List<List<@Nullable String>> rows, boolean 
   }
 
   String footer() {
-    String count = String.format(Locale.ROOT, "%,d %s", rows.size(), rows.size() == 1 ? "row" : "rows");
+    String count =
+        String.format(Locale.ROOT, "%,d %s", rows.size(), rows.size() == 1 ? "row" : "rows");
     if (!truncated) {
       return count;
     }
     return rows.size() == limits.rows()
         ? "The first " + count + " (truncated)"
-        : String.format(Locale.ROOT, "The first %s (truncated at %,d MB)", count, limits.bytes() / Display.MEGABYTE);
+        : String.format(
+            Locale.ROOT,
+            "The first %s (truncated at %,d MB)",
+            count,
+            limits.bytes() / Display.MEGABYTE);
   }
 }

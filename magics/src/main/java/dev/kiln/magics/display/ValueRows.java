@@ -1,20 +1,21 @@
 package dev.kiln.magics.display;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.math.BigDecimal;
-import scala.jdk.javaapi.CollectionConverters;
-import java.util.HexFormat;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import dev.kiln.kernel.output.ValueText;
 import dev.kiln.spark.rows.Page;
 import java.lang.reflect.RecordComponent;
-import org.apache.spark.sql.Row;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
-import dev.kiln.kernel.output.ValueText;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
+import scala.jdk.javaapi.CollectionConverters;
+
 /** Writes a Java value as a table row. It runs in tasks too. */
 final class ValueRows {
   private static final List<String> SINGLE = List.of("value");
@@ -24,12 +25,15 @@ final class ValueRows {
 
   static Page.TextRow of(@Nullable Object item) {
     if (item instanceof Row row) {
-      List<String> names = row.schema() != null ? List.of(row.schema().fieldNames()) : numbered(row.size());
+      List<String> names =
+          row.schema() != null ? List.of(row.schema().fieldNames()) : numbered(row.size());
       return textRow(names, row::get);
     }
     if (item instanceof Record record) {
       RecordComponent[] components = record.getClass().getRecordComponents();
-      return textRow(Arrays.stream(components).map(RecordComponent::getName).toList(), i -> valueOf(components[i], record));
+      return textRow(
+          Arrays.stream(components).map(RecordComponent::getName).toList(),
+          i -> valueOf(components[i], record));
     }
     if (item instanceof Map.Entry<?, ?> entry) {
       return textRow(List.of("key", "value"), i -> i == 0 ? entry.getKey() : entry.getValue());
@@ -38,7 +42,8 @@ final class ValueRows {
       Object[] keys = map.keySet().toArray();
       return textRow(Arrays.stream(keys).map(String::valueOf).toList(), i -> map.get(keys[i]));
     }
-    if (item instanceof scala.Product tuple && item.getClass().getName().startsWith("scala.Tuple")) {
+    if (item instanceof scala.Product tuple
+        && item.getClass().getName().startsWith("scala.Tuple")) {
       return textRow(numbered(tuple.productArity()), tuple::productElement);
     }
     return textRow(SINGLE, i -> item);
@@ -63,7 +68,8 @@ final class ValueRows {
     if (value instanceof byte[] bytes) {
       return "[" + HexFormat.ofDelimiter(" ").withUpperCase().formatHex(bytes) + "]";
     }
-    Object plain = value instanceof scala.collection.Seq<?> items ? CollectionConverters.asJava(items) : value;
+    Object plain =
+        value instanceof scala.collection.Seq<?> items ? CollectionConverters.asJava(items) : value;
     return plain == null ? null : ValueText.of(plain, MAX_VALUE_CHARS, UnaryOperator.identity());
   }
 

@@ -6,9 +6,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+
 /** The words of a file command, matched to the parameters of its {@code dbutils.fs} method. */
 final class FsArguments {
-  private static final Map<Character, String> SHORT_OPTIONS = Map.of('r', "recurse", 'R', "recurse", 'f', "overwrite");
+  private static final Map<Character, String> SHORT_OPTIONS =
+      Map.of('r', "recurse", 'R', "recurse", 'f', "overwrite");
 
   private final String method;
   private final List<String> parameters;
@@ -48,7 +50,12 @@ final class FsArguments {
   boolean flag(String name) {
     String value = values.getOrDefault(name, "false").toLowerCase(Locale.ROOT);
     if (!value.equals("true") && !value.equals("false")) {
-      throw misuse("takes true or false for " + name + ", not " + values.get(name) + " (quote an argument that has blanks)");
+      throw misuse(
+          "takes true or false for "
+              + name
+              + ", not "
+              + values.get(name)
+              + " (quote an argument that has blanks)");
     }
     return value.equals("true");
   }
@@ -76,6 +83,11 @@ final class FsArguments {
   }
 
   private IllegalArgumentException misuse(String problem) {
-    return new IllegalArgumentException(method + " " + problem + ". Its parameters are: " + (parameters.isEmpty() ? "none" : String.join(", ", parameters)));
+    return new IllegalArgumentException(
+        method
+            + " "
+            + problem
+            + ". Its parameters are: "
+            + (parameters.isEmpty() ? "none" : String.join(", ", parameters)));
   }
 }

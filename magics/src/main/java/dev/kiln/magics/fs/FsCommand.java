@@ -1,21 +1,23 @@
 package dev.kiln.magics.fs;
 
-import java.util.ArrayList;
-import dev.kiln.magics.dbutils.DbfsAccess;
 import dev.kiln.dbfs.DbfsPaths;
+import dev.kiln.magics.dbutils.DbfsAccess;
 import dev.kiln.magics.dbutils.FileInfo;
-import java.io.FileNotFoundException;
-import org.apache.hadoop.fs.FileStatus;
 import dev.kiln.magics.dbutils.Fs;
+import dev.kiln.magics.dbutils.MountInfo;
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.kiln.magics.dbutils.MountInfo;
 import java.util.TreeMap;
+import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 
-/** Runs the words of {@code %fs} or {@code kiln fs} as a call of {@code dbutils.fs}, with wildcards. */
+/**
+ * Runs the words of {@code %fs} or {@code kiln fs} as a call of {@code dbutils.fs}, with wildcards.
+ */
 public final class FsCommand {
   /** Where a command's result goes. */
   public interface Results {
@@ -56,14 +58,20 @@ public final class FsCommand {
     String method = words.isEmpty() ? "help" : words.get(0).text();
     List<String> parameters = PARAMETERS.get(method);
     if (parameters == null) {
-      throw new IllegalArgumentException("There is no file command " + method + ". These are: " + String.join(", ", PARAMETERS.keySet()));
+      throw new IllegalArgumentException(
+          "There is no file command "
+              + method
+              + ". These are: "
+              + String.join(", ", PARAMETERS.keySet()));
     }
     FsArguments arguments = new FsArguments(method, parameters, words.stream().skip(1).toList());
     switch (method) {
       case "help" -> arguments.optional("method").ifPresentOrElse(fs::help, fs::help);
       case "ls" -> results.table(list(arguments.optional("dir").orElse("/")), FileInfo.class);
       case "mounts" -> results.table(fs.mounts(), MountInfo.class);
-      case "head" -> results.text(fs.head(arguments.text("file"), arguments.number("maxBytes", Fs.HEAD_BYTES)));
+      case "head" ->
+          results.text(
+              fs.head(arguments.text("file"), arguments.number("maxBytes", Fs.HEAD_BYTES)));
       default -> results.text(String.valueOf(change(method, arguments)));
     }
   }
@@ -71,12 +79,20 @@ public final class FsCommand {
   private boolean change(String method, FsArguments arguments) throws IOException {
     String encryption = arguments.optional("encryptionType").orElse("");
     return switch (method) {
-      case "put" -> fs.put(arguments.text("file"), arguments.text("contents"), arguments.flag("overwrite"));
-      case "cp", "mv" -> transfer(arguments.text("from"), arguments.text("to"), arguments.flag("recurse"), method.equals("mv"));
+      case "put" ->
+          fs.put(arguments.text("file"), arguments.text("contents"), arguments.flag("overwrite"));
+      case "cp", "mv" ->
+          transfer(
+              arguments.text("from"),
+              arguments.text("to"),
+              arguments.flag("recurse"),
+              method.equals("mv"));
       case "rm" -> remove(arguments.text("dir"), arguments.flag("recurse"));
       case "mkdirs" -> fs.mkdirs(arguments.text("dir"));
       case "mount" -> fs.mount(arguments.text("source"), arguments.text("mountPoint"), encryption);
-      case "updateMount" -> fs.updateMount(arguments.text("source"), arguments.text("mountPoint"), encryption, null, Map.of());
+      case "updateMount" ->
+          fs.updateMount(
+              arguments.text("source"), arguments.text("mountPoint"), encryption, null, Map.of());
       case "unmount" -> fs.unmount(arguments.text("mountPoint"));
       default -> fs.refreshMounts();
     };
@@ -94,7 +110,8 @@ public final class FsCommand {
     return entries;
   }
 
-  private boolean transfer(String from, String to, boolean recurse, boolean move) throws IOException {
+  private boolean transfer(String from, String to, boolean recurse, boolean move)
+      throws IOException {
     List<Path> matches = matches(from);
     if (isLiteral(from, matches)) {
       return move ? fs.mv(from, to, recurse) : fs.cp(from, to, recurse);
@@ -104,13 +121,17 @@ public final class FsCommand {
     for (Path match : matches) {
       Path clash = byName.put(match.getName(), match);
       if (clash != null) {
-        throw new IllegalArgumentException(clash + " and " + match + " would land on the same name, so nothing was done.");
+        throw new IllegalArgumentException(
+            clash + " and " + match + " would land on the same name, so nothing was done.");
       }
     }
     requireRecurseForFolders(matches, recurse);
     for (Path match : matches) {
       String target = DbfsPaths.child(DbfsPaths.parse(to), match.getName()).toString();
-      boolean unused = move ? fs.mv(match.toString(), target, recurse) : fs.cp(match.toString(), target, recurse);
+      boolean unused =
+          move
+              ? fs.mv(match.toString(), target, recurse)
+              : fs.cp(match.toString(), target, recurse);
     }
     return true;
   }
@@ -134,7 +155,8 @@ public final class FsCommand {
   private void requireRecurseForFolders(List<Path> matches, boolean recurse) throws IOException {
     for (Path match : matches) {
       if (!recurse && dbfs.files().status(match).filter(FileStatus::isDirectory).isPresent()) {
-        throw new IllegalArgumentException(match + " matches and is a folder, so nothing was done. Add -r to take folders too.");
+        throw new IllegalArgumentException(
+            match + " matches and is a folder, so nothing was done. Add -r to take folders too.");
       }
     }
   }

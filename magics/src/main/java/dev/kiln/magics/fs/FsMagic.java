@@ -1,19 +1,21 @@
 package dev.kiln.magics.fs;
 
-import java.util.ArrayList;
+import dev.kiln.kernel.Magic;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
+import dev.kiln.kernel.output.MimeBundle;
 import dev.kiln.magics.display.Display;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
-import dev.kiln.kernel.Magic;
-import java.util.regex.Matcher;
-import dev.kiln.kernel.output.MimeBundle;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+
 /** {@code %fs}: one file command. */
 public record FsMagic(FsCommand command, Display display, PathCompleter paths) implements Magic {
-  private static final Pattern LAST_WORD = Pattern.compile("(?s)(?:[^\"']|\"[^\"]*+\"|'[^']*+')*+(?:[\"'](.*))?");
+  private static final Pattern LAST_WORD =
+      Pattern.compile("(?s)(?:[^\"']|\"[^\"]*+\"|'[^']*+')*+(?:[\"'](.*))?");
 
   @Override
   public String name() {
@@ -48,7 +50,10 @@ public record FsMagic(FsCommand command, Display display, PathCompleter paths) i
   public Completions complete(Code typed) {
     String text = typed.text();
     Matcher openQuote = LAST_WORD.matcher(text);
-    int start = openQuote.matches() && openQuote.group(1) != null ? openQuote.start(1) : PathCompleter.lastWordStart(text);
+    int start =
+        openQuote.matches() && openQuote.group(1) != null
+            ? openQuote.start(1)
+            : PathCompleter.lastWordStart(text);
     return text.substring(0, start).isBlank()
         ? Completions.of(typed.from(start), FsCommand.PARAMETERS.keySet().stream())
         : paths.complete(typed.from(start));

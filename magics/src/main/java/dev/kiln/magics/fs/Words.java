@@ -2,6 +2,7 @@ package dev.kiln.magics.fs;
 
 import java.util.ArrayList;
 import java.util.List;
+
 /** Splits a command at blanks. Quotes group, and nothing else is special. */
 public final class Words {
   /**
@@ -28,7 +29,10 @@ public final class Words {
         if (isQuote(c)) {
           int close = command.indexOf(c, at);
           if (close < 0) {
-            throw new IllegalArgumentException("A " + c + " is not closed. Put a name that has one between the other kind of quotes.");
+            throw new IllegalArgumentException(
+                "A "
+                    + c
+                    + " is not closed. Put a name that has one between the other kind of quotes.");
           }
           text.append(command, at, close);
           at = close + 1;

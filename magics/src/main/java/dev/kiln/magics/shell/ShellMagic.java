@@ -1,28 +1,30 @@
 package dev.kiln.magics.shell;
 
-import java.util.ArrayList;
+import static java.util.stream.Collectors.joining;
+
+import dev.kiln.dbfs.DbfsFolder;
+import dev.kiln.home.Home;
+import dev.kiln.home.Installation;
+import dev.kiln.kernel.Magic;
 import dev.kiln.kernel.cell.CellFailure;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
-import dev.kiln.dbfs.DbfsFolder;
-import java.nio.file.Files;
-import dev.kiln.home.Home;
-import java.io.IOException;
-import dev.kiln.home.Installation;
 import dev.kiln.kernel.cell.Interruption;
-import java.util.List;
-import dev.kiln.kernel.Magic;
-import java.util.Map;
-import java.util.regex.Matcher;
 import dev.kiln.kernel.output.MimeBundle;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.kiln.kernel.output.Output;
-import java.nio.file.Path;
 import dev.kiln.magics.fs.PathCompleter;
-import java.util.regex.Pattern;
+import java.io.IOException;
 import java.io.UncheckedIOException;
-import static java.util.stream.Collectors.joining;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /** {@code %sh} and {@code !}: a fresh bash in the notebook's folder. */
 public final class ShellMagic implements Magic {
   private static final Pattern STOP_AT_FAILURE = Pattern.compile("[ \\t]*-e(?=\\s|$)");
@@ -66,11 +68,19 @@ public final class ShellMagic implements Magic {
     List<String> problems = new ArrayList<>();
     try {
       // Run as a string under this name, bash's messages read "%sh: line 2: ...".
-      List<String> arguments = List.of(strict ? "-ec" : "-c", "eval \"$(shift $#; cat \"$KILN_CELL\")\"", "%sh");
-      int status = ShellProcess.run(arguments, environment -> prepare(environment, file), output.open("stdout"));
+      List<String> arguments =
+          List.of(strict ? "-ec" : "-c", "eval \"$(shift $#; cat \"$KILN_CELL\")\"", "%sh");
+      int status =
+          ShellProcess.run(
+              arguments, environment -> prepare(environment, file), output.open("stdout"));
       if (status != 0) {
         problems.add("The script ended with exit status " + status + ".");
-        stores.stream().filter(body.text()::contains).forEach(point -> problems.add(point + " is an object store, which the shell can't reach. Use %fs cp."));
+        stores.stream()
+            .filter(body.text()::contains)
+            .forEach(
+                point ->
+                    problems.add(
+                        point + " is an object store, which the shell can't reach. Use %fs cp."));
       }
     } finally {
       problems.addAll(Interruption.shielded(() -> tidy(folder, file)));
@@ -84,7 +94,9 @@ public final class ShellMagic implements Magic {
   @Override
   public Completions complete(Code typed) {
     Code word = typed.from(PathCompleter.lastWordStart(typed.text()));
-    return word.text().startsWith(DBFS + "/") ? paths.complete(word.from(DBFS.length())) : Completions.none(typed.end());
+    return word.text().startsWith(DBFS + "/")
+        ? paths.complete(word.from(DBFS.length()))
+        : Completions.none(typed.end());
   }
 
   private static void prepare(Map<String, String> environment, Path script) {

@@ -1,18 +1,20 @@
 package dev.kiln.magics.shell;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.time.Duration;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.kiln.kernel.cell.Interruption;
+import dev.kiln.kernel.runtime.Threads;
 import java.io.IOException;
 import java.io.InputStream;
-import dev.kiln.kernel.cell.Interruption;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
 import java.util.Optional;
-import java.io.OutputStream;
-import dev.kiln.kernel.runtime.Threads;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.function.Consumer;
+import org.slf4j.LoggerFactory;
+
 /** One run of a cell's script under {@code supervise.sh}. */
 final class ShellProcess {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(5);
@@ -26,7 +28,9 @@ final class ShellProcess {
    * Runs bash to its end and returns its status. Children left in the background go on writing to
    * {@code output}, and end with the kernel.
    */
-  static int run(List<String> bashArguments, Consumer<Map<String, String>> environment, OutputStream output) throws IOException, InterruptedException {
+  static int run(
+      List<String> bashArguments, Consumer<Map<String, String>> environment, OutputStream output)
+      throws IOException, InterruptedException {
     List<String> command = new ArrayList<>(List.of("bash", "-c", supervisor(), "kiln-sh"));
     command.addAll(bashArguments);
     ProcessBuilder builder = new ProcessBuilder(command);
@@ -41,7 +45,11 @@ final class ShellProcess {
       }
     } catch (InterruptedException e) {
       // Those that left the process group, as by setsid, are found by their parents.
-      process.descendants().filter(child -> !child.parent().equals(Optional.of(process.toHandle()))).toList().forEach(ProcessHandle::destroyForcibly);
+      process
+          .descendants()
+          .filter(child -> !child.parent().equals(Optional.of(process.toHandle())))
+          .toList()
+          .forEach(ProcessHandle::destroyForcibly);
       process.getOutputStream().close();
       throw e;
     } finally {

@@ -2,23 +2,28 @@ package dev.kiln.magics.sql;
 
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
-import java.util.function.Function;
+import dev.kiln.magics.cells.SparkAccess;
 import dev.kiln.spark.internal.Internals;
+import dev.kiln.spark.internal.SqlText;
 import dev.kiln.spark.session.Jobs;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.spark.sql.SparkSession;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.regex.Pattern;
-import dev.kiln.magics.cells.SparkAccess;
-import org.apache.spark.sql.SparkSession;
-import dev.kiln.spark.internal.SqlText;
-import java.util.stream.Stream;
+
 /** Completes SQL from the catalog. It starts no job: what would need one is left out. */
 public final class SqlCompleter {
   private static final Logger LOG = LoggerFactory.getLogger(SqlCompleter.class);
-  private static final Pattern TABLE_KEYWORD = Pattern.compile("(?i)\\b(from|join|into|update|table|describe|desc|history|optimize|using)\\s+$");
-  private static final Pattern TABLE_USE = Pattern.compile("(?i)\\b(?:from|join|into|update|table|using)\\s+([\\w.]+)(?=(?:\\s+(?:as\\s+)?(\\w+))?)");
+  private static final Pattern TABLE_KEYWORD =
+      Pattern.compile(
+          "(?i)\\b(from|join|into|update|table|describe|desc|history|optimize|using)\\s+$");
+  private static final Pattern TABLE_USE =
+      Pattern.compile(
+          "(?i)\\b(?:from|join|into|update|table|using)\\s+([\\w.]+)(?=(?:\\s+(?:as\\s+)?(\\w+))?)");
 
   private final SparkAccess spark;
 
@@ -29,7 +34,9 @@ public final class SqlCompleter {
   public Completions complete(Code typed) {
     String text = typed.text();
     int start = text.length();
-    while (start > 0 && (Character.isJavaIdentifierPart(text.charAt(start - 1)) || text.charAt(start - 1) == '.')) {
+    while (start > 0
+        && (Character.isJavaIdentifierPart(text.charAt(start - 1))
+            || text.charAt(start - 1) == '.')) {
       start--;
     }
     Code dotted = typed.from(start);
@@ -44,15 +51,22 @@ public final class SqlCompleter {
         TABLE_USE
             .matcher(typed.cell().text())
             .results()
-            .filter(use -> dot < 0 || qualifier.equalsIgnoreCase(use.group(1)) || qualifier.equalsIgnoreCase(use.group(2)))
+            .filter(
+                use ->
+                    dot < 0
+                        || qualifier.equalsIgnoreCase(use.group(1))
+                        || qualifier.equalsIgnoreCase(use.group(2)))
             .flatMap(use -> columnsOf(use.group(1)))
             .map(name -> name.matches("\\w+") ? name : SqlText.quoteName(name));
     if (dot >= 0) {
       return Completions.of(word, columns);
     }
     boolean lowerCase = word.text().chars().anyMatch(Character::isLowerCase);
-    Stream<String> keywords = SqlText.keywords().stream().map(keyword -> lowerCase ? keyword.toLowerCase(Locale.ROOT) : keyword);
-    Stream<String> functions = ask(Internals::functionNames).filter(name -> name.matches("\\w+")).sorted();
+    Stream<String> keywords =
+        SqlText.keywords().stream()
+            .map(keyword -> lowerCase ? keyword.toLowerCase(Locale.ROOT) : keyword);
+    Stream<String> functions =
+        ask(Internals::functionNames).filter(name -> name.matches("\\w+")).sorted();
     return Completions.of(word, Stream.of(columns, keywords, functions).flatMap(names -> names));
   }
 
@@ -61,8 +75,12 @@ public final class SqlCompleter {
     List<String> parts = List.of(dotted.text().split("\\.", -1));
     List<String> parent = parts.subList(0, parts.size() - 1);
     Stream<String> tables = ask(session -> Internals.tableNames(session, parent));
-    Stream<String> namespaces = parent.size() > 1 ? Stream.empty() : ask(session -> Internals.namespaceNames(session, parent));
-    return Completions.of(dotted.from(dotted.text().lastIndexOf('.') + 1), Stream.concat(tables, namespaces));
+    Stream<String> namespaces =
+        parent.size() > 1
+            ? Stream.empty()
+            : ask(session -> Internals.namespaceNames(session, parent));
+    return Completions.of(
+        dotted.from(dotted.text().lastIndexOf('.') + 1), Stream.concat(tables, namespaces));
   }
 
   public Stream<String> columnsOf(String table) {

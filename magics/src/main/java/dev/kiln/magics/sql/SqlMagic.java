@@ -1,29 +1,30 @@
 package dev.kiln.magics.sql;
 
-import org.apache.spark.sql.AnalysisException;
+import dev.kiln.kernel.Magic;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
-import org.apache.spark.sql.Dataset;
-import dev.kiln.magics.display.Display;
 import dev.kiln.kernel.cell.FailedAt;
-import java.util.HashMap;
-import java.io.IOException;
 import dev.kiln.kernel.cell.Interruption;
-import java.util.List;
-import dev.kiln.kernel.Magic;
-import java.util.Map;
 import dev.kiln.kernel.output.MimeBundle;
-import java.util.Optional;
 import dev.kiln.magics.Prelude;
-import org.apache.spark.sql.Row;
 import dev.kiln.magics.cells.SparkAccess;
-import org.apache.spark.sql.SparkSession;
-import dev.kiln.spark.internal.SqlText;
 import dev.kiln.magics.dbutils.Widgets;
+import dev.kiln.magics.display.Display;
+import dev.kiln.spark.internal.SqlText;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.AnalysisException;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
 import scala.jdk.javaapi.OptionConverters;
 
 /** {@code %sql}: runs statements in turn, and stops at the first that fails. */
-public record SqlMagic(SparkAccess spark, Widgets widgets, Display display, SqlCompleter completer) implements Magic {
+public record SqlMagic(SparkAccess spark, Widgets widgets, Display display, SqlCompleter completer)
+    implements Magic {
   @Override
   public String name() {
     return "sql";
@@ -71,15 +72,23 @@ public record SqlMagic(SparkAccess spark, Widgets widgets, Display display, SqlC
 
   private Dataset<Row> query(SparkSession session, SqlStatement statement) {
     Map<String, String> values = widgets.getAll();
-    String sql = new Substitution(values, key -> OptionConverters.toJava(session.conf().getOption(key))).apply(statement);
+    String sql =
+        new Substitution(values, key -> OptionConverters.toJava(session.conf().getOption(key)))
+            .apply(statement);
     Map<String, Object> bound = new HashMap<>(values);
-    bound.keySet().removeIf(name -> !sql.contains(":" + name) && !sql.contains(":" + SqlText.quoteName(name)));
+    bound
+        .keySet()
+        .removeIf(
+            name -> !sql.contains(":" + name) && !sql.contains(":" + SqlText.quoteName(name)));
     return session.sql(sql, bound);
   }
 
   /** The start of the line that Spark blames, or else of the statement. */
   private static int positionOf(Exception failure, SqlStatement statement) {
-    int line = failure instanceof AnalysisException analysis && analysis.line().isDefined() ? (Integer) analysis.line().get() : 1;
+    int line =
+        failure instanceof AnalysisException analysis && analysis.line().isDefined()
+            ? (Integer) analysis.line().get()
+            : 1;
     int position = statement.start();
     for (int i = 1; i < line; i++) {
       int next = statement.cell().indexOf('\n', position) + 1;

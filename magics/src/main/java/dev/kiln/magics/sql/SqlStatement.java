@@ -1,9 +1,9 @@
 package dev.kiln.magics.sql;
 
-import java.util.ArrayList;
-import java.util.List;
 import dev.kiln.spark.internal.SqlText;
 import dev.kiln.spark.internal.SqlText.Token;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * One statement of a {@code %sql} cell.
@@ -55,7 +55,8 @@ record SqlStatement(String cell, List<Token> tokens) {
     if (!tokens.get(0).is("BEGIN")) {
       return false;
     }
-    return !tokens.get(tokens.size() - 1).is("END") || !SqlText.parses(text().replaceAll("\\$\\{[^}]*}", "x"));
+    return !tokens.get(tokens.size() - 1).is("END")
+        || !SqlText.parses(text().replaceAll("\\$\\{[^}]*}", "x"));
   }
 
   private static SqlStatement of(String cell, List<Token> all, int start, int end) {

@@ -1,23 +1,26 @@
 package dev.kiln.magics.sql;
 
-import java.util.function.BinaryOperator;
 import dev.kiln.kernel.cell.CellFailure;
-import java.util.function.Function;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.Optional;
-import java.util.regex.Pattern;
 import dev.kiln.spark.internal.SqlText;
 import dev.kiln.spark.internal.SqlText.Token;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Databricks' older ways to put a parameter in SQL: <code>${name}</code>, {@code $name} and {@code
  * getArgument("name")}. A value can never change the statement around it.
  */
 final class Substitution {
-  private static final Pattern REFERENCE = Pattern.compile("\\\\?\\$(?:\\{([^{}]*)}|([A-Za-z_]\\w*))");
-  private static final Pattern NAME_OR_NUMBER = Pattern.compile("[\\p{L}\\p{N}_]++(\\.[\\p{L}\\p{N}_]++)*+|[+-]?(\\d++\\.?\\d*+|\\.\\d++)([eE][+-]?\\d++)?");
+  private static final Pattern REFERENCE =
+      Pattern.compile("\\\\?\\$(?:\\{([^{}]*)}|([A-Za-z_]\\w*))");
+  private static final Pattern NAME_OR_NUMBER =
+      Pattern.compile(
+          "[\\p{L}\\p{N}_]++(\\.[\\p{L}\\p{N}_]++)*+|[+-]?(\\d++\\.?\\d*+|\\.\\d++)([eE][+-]?\\d++)?");
 
   private final Map<String, String> widgets;
   private final Function<String, Optional<String>> settings;
@@ -34,10 +37,13 @@ final class Substitution {
     for (int i = 0; i < tokens.size(); i++) {
       Token token = tokens.get(i);
       boolean isCall = isGetArgument(tokens, i);
-      if (isCall || (token.kind() != SqlText.Kind.OTHER && token.kind() != SqlText.Kind.SEMICOLON)) {
+      if (isCall
+          || (token.kind() != SqlText.Kind.OTHER && token.kind() != SqlText.Kind.SEMICOLON)) {
         sql.append(replaceIn(statement.cell().substring(done, token.start()), this::bare));
         if (isCall) {
-          sql.append('\'').append(escaped(valueOf(SqlText.valueOf(tokens.get(i + 2))))).append('\'');
+          sql.append('\'')
+              .append(escaped(valueOf(SqlText.valueOf(tokens.get(i + 2)))))
+              .append('\'');
           i += 3;
         } else {
           sql.append(quoted(token));
@@ -45,7 +51,8 @@ final class Substitution {
         done = tokens.get(i).end();
       }
     }
-    return sql.append(replaceIn(statement.cell().substring(done, statement.end()), this::bare)).toString();
+    return sql.append(replaceIn(statement.cell().substring(done, statement.end()), this::bare))
+        .toString();
   }
 
   private static boolean isGetArgument(List<Token> tokens, int at) {
@@ -62,10 +69,20 @@ final class Substitution {
       return text;
     }
     if (token.kind() == SqlText.Kind.QUOTED_NAME) {
-      return replaceIn(text, (name, value) -> refuseIf(value.contains("${"), name, "in a quoted name", value.replace("`", "``")));
+      return replaceIn(
+          text,
+          (name, value) ->
+              refuseIf(value.contains("${"), name, "in a quoted name", value.replace("`", "``")));
     }
     if (Character.toLowerCase(text.charAt(0)) == 'r') {
-      return replaceIn(text, (name, value) -> refuseIf(value.contains(text.substring(1, 2)) || value.contains("${"), name, "in a raw literal", value));
+      return replaceIn(
+          text,
+          (name, value) ->
+              refuseIf(
+                  value.contains(text.substring(1, 2)) || value.contains("${"),
+                  name,
+                  "in a raw literal",
+                  value));
     }
     // Spark makes its own pass for ${...}, and would turn what it doesn't know into nothing.
     return replaceIn(text, (name, value) -> escaped(value)).replace("\\${", "\\u0024{");
@@ -78,32 +95,63 @@ final class Substitution {
             reference -> {
               boolean braced = reference.group(1) != null;
               String name = reference.group(braced ? 1 : 2);
-              boolean isText = reference.group().startsWith("\\") || (!braced && !widgets.containsKey(name));
-              return Matcher.quoteReplacement(isText ? reference.group() : write.apply(name, valueOf(name)));
+              boolean isText =
+                  reference.group().startsWith("\\") || (!braced && !widgets.containsKey(name));
+              return Matcher.quoteReplacement(
+                  isText ? reference.group() : write.apply(name, valueOf(name)));
             });
   }
 
   private String bare(String name, String value) {
     // The blank keeps a negative number after a minus sign from starting a comment.
-    return refuseIf(!NAME_OR_NUMBER.matcher(value).matches(), name, "outside quotes, where it must be a name or a number", value.startsWith("-") ? " " + value : value);
+    return refuseIf(
+        !NAME_OR_NUMBER.matcher(value).matches(),
+        name,
+        "outside quotes, where it must be a name or a number",
+        value.startsWith("-") ? " " + value : value);
   }
 
   private static String refuseIf(boolean unsafe, String name, String where, String written) {
     if (unsafe) {
-      throw new CellFailure("ParameterError", "The value of ${" + name + "} can't stand " + where + ". Write :" + name + " or '${" + name + "}' instead.");
+      throw new CellFailure(
+          "ParameterError",
+          "The value of ${"
+              + name
+              + "} can't stand "
+              + where
+              + ". Write :"
+              + name
+              + " or '${"
+              + name
+              + "}' instead.");
     }
     return written;
   }
 
   private static String escaped(String value) {
-    return value.replace("\\", "\\\\").replace("'", "\\'").replace("\"", "\\\"").replace("\n", "\\n").replace("$", "\\u0024");
+    return value
+        .replace("\\", "\\\\")
+        .replace("'", "\\'")
+        .replace("\"", "\\\"")
+        .replace("\n", "\\n")
+        .replace("$", "\\u0024");
   }
 
   private String valueOf(String name) {
     return Optional.ofNullable(widgets.get(name))
-        .or(() -> name.startsWith("env:") ? Optional.ofNullable(System.getenv(name.substring("env:".length()))) : Optional.empty())
+        .or(
+            () ->
+                name.startsWith("env:")
+                    ? Optional.ofNullable(System.getenv(name.substring("env:".length())))
+                    : Optional.empty())
         .or(() -> settings.apply(name.replaceFirst("^(spark|sparkconf|hivevar|hiveconf):", "")))
         .orElseThrow(
-            () -> new CellFailure("ParameterError", "${" + name + "} is not defined: no widget or Spark setting has that name. The widgets are " + widgets.keySet()));
+            () ->
+                new CellFailure(
+                    "ParameterError",
+                    "${"
+                        + name
+                        + "} is not defined: no widget or Spark setting has that name. The widgets are "
+                        + widgets.keySet()));
   }
 }

@@ -1,14 +1,14 @@
 package dev.kiln.magics.sql;
 
 import dev.kiln.kernel.cell.CellFailure;
-import org.apache.spark.sql.Dataset;
-import java.util.function.Function;
+import dev.kiln.magics.dbutils.Widgets;
+import dev.kiln.spark.internal.SqlText;
+import dev.kiln.spark.internal.SqlText.Token;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import dev.kiln.spark.internal.SqlText;
-import dev.kiln.magics.dbutils.Widgets;
-import dev.kiln.spark.internal.SqlText.Token;
 
 /** {@code CREATE WIDGET} and {@code REMOVE WIDGET}, which are Databricks' and not Spark's. */
 final class WidgetStatements {
@@ -22,9 +22,12 @@ final class WidgetStatements {
   private WidgetStatements() {}
 
   /** Carries the statement out if it is one of these. */
-  static boolean run(SqlStatement statement, Widgets widgets, Function<SqlStatement, Dataset<Row>> query) {
+  static boolean run(
+      SqlStatement statement, Widgets widgets, Function<SqlStatement, Dataset<Row>> query) {
     List<Token> words = statement.words();
-    if (words.size() < 2 || !words.get(1).is("WIDGET") || !(words.get(0).is("CREATE") || words.get(0).is("REMOVE"))) {
+    if (words.size() < 2
+        || !words.get(1).is("WIDGET")
+        || !(words.get(0).is("CREATE") || words.get(0).is("REMOVE"))) {
       return false;
     }
     if (words.get(0).is("REMOVE")) {
@@ -42,8 +45,12 @@ final class WidgetStatements {
     }
     require(words.size() > 7 && words.get(6).is("CHOICES"));
     List<Token> tokens = statement.tokens();
-    Dataset<Row> rows = query.apply(new SqlStatement(statement.cell(), tokens.subList(tokens.indexOf(words.get(7)), tokens.size())));
-    List<String> choices = rows.takeAsList(CHOICES_FETCHED).stream().map(row -> String.valueOf(row.get(0))).toList();
+    Dataset<Row> rows =
+        query.apply(
+            new SqlStatement(
+                statement.cell(), tokens.subList(tokens.indexOf(words.get(7)), tokens.size())));
+    List<String> choices =
+        rows.takeAsList(CHOICES_FETCHED).stream().map(row -> String.valueOf(row.get(0))).toList();
     switch (words.get(2).text().toUpperCase(Locale.ROOT)) {
       case "DROPDOWN" -> widgets.dropdown(name, value, choices);
       case "COMBOBOX" -> widgets.combobox(name, value, choices);

@@ -1,16 +1,17 @@
 package dev.kiln.spark.catalog;
 
-import org.apache.hadoop.conf.Configuration;
 import dev.kiln.home.FileLocks;
-import java.util.HashMap;
 import dev.kiln.home.Home;
-import java.io.IOException;
 import dev.kiln.spark.internal.KilnExtensions;
+import dev.kiln.spark.internal.SerialWrites;
+import java.io.IOException;
+import java.net.URL;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.kiln.spark.internal.SerialWrites;
-import java.net.URL;
+import org.apache.hadoop.conf.Configuration;
+
 /** The settings that give a session its tables: the metastore, Delta and Iceberg. */
 public final class Catalogs {
   private static final String URL = "javax.jdo.option.ConnectionURL";
@@ -27,7 +28,8 @@ public final class Catalogs {
 
   public static Map<String, String> formatSettings() {
     Map<String, String> settings = new HashMap<>();
-    settings.put("spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog");
+    settings.put(
+        "spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog");
     // A failed overwrite destroys a Parquet table, and leaves a Delta table whole.
     settings.put("spark.sql.sources.default", "delta");
     // Otherwise Delta's parser loses :name parameters.
@@ -48,7 +50,8 @@ public final class Catalogs {
    *
    * @param user the user's Hadoop and Hive settings
    */
-  public static Map<String, String> metastoreSettings(Home home, Configuration user, Path scratch) throws IOException {
+  public static Map<String, String> metastoreSettings(Home home, Configuration user, Path scratch)
+      throws IOException {
     Map<String, String> hive = new HashMap<>();
     // Hive would put these in DBFS and in the shared /tmp.
     hive.put("hive.exec.scratchdir", "file:" + scratch.resolve("hive"));
@@ -68,12 +71,19 @@ public final class Catalogs {
       hive.put(DRIVER, driver);
       FileLocks.run(
           home.run().resolve("schema.lock"),
-          () -> MetastoreSchema.ensure(url, driver, user.get("javax.jdo.option.ConnectionUserName", ""), user.get("javax.jdo.option.ConnectionPassword", "")));
+          () ->
+              MetastoreSchema.ensure(
+                  url,
+                  driver,
+                  user.get("javax.jdo.option.ConnectionUserName", ""),
+                  user.get("javax.jdo.option.ConnectionPassword", "")));
     }
 
     Map<String, String> settings = new HashMap<>(Map.of("spark.sql.catalogImplementation", "hive"));
     hive.forEach((key, value) -> settings.put("spark.hadoop." + key, user.get(key, value)));
-    settings.put("spark.sql.warehouse.dir", user.get("hive.metastore.warehouse.dir", "dbfs:/user/hive/warehouse"));
+    settings.put(
+        "spark.sql.warehouse.dir",
+        user.get("hive.metastore.warehouse.dir", "dbfs:/user/hive/warehouse"));
     return settings;
   }
 }

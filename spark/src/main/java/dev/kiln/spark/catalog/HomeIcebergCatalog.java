@@ -3,10 +3,10 @@ package dev.kiln.spark.catalog;
 import dev.kiln.home.FileLocks;
 import dev.kiln.home.Home;
 import java.io.IOException;
-import java.util.Map;
 import java.io.UncheckedIOException;
-import org.apache.iceberg.spark.SparkCatalog;
+import java.util.Map;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.spark.SparkCatalog;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** The catalog {@code iceberg}: the home's own, unless the user has given it any setting. */
@@ -32,7 +32,8 @@ public final class HomeIcebergCatalog extends SparkCatalog {
             "table-default.commit.retry.max-wait-ms", "1000");
     try {
       return FileLocks.holding(
-          home.run().resolve("iceberg.lock"), () -> super.buildIcebergCatalog(name, new CaseInsensitiveStringMap(settings)));
+          home.run().resolve("iceberg.lock"),
+          () -> super.buildIcebergCatalog(name, new CaseInsensitiveStringMap(settings)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

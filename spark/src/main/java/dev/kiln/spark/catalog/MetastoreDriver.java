@@ -1,12 +1,10 @@
 package dev.kiln.spark.catalog;
 
 import dev.kiln.home.Home;
-import java.io.IOException;
 import dev.kiln.home.Installation;
-import org.jspecify.annotations.Nullable;
-import java.util.Properties;
 import dev.kiln.home.ServiceClient;
 import dev.kiln.home.ServiceFiles;
+import java.io.IOException;
 import java.net.URL;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -14,7 +12,9 @@ import java.sql.DriverManager;
 import java.sql.DriverPropertyInfo;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.util.Properties;
 import org.apache.derby.client.ClientAutoloadedDriver;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Connects to the metastore database in the home's service, starting that first if need be. So a
@@ -23,7 +23,8 @@ import org.apache.derby.client.ClientAutoloadedDriver;
 public final class MetastoreDriver implements Driver {
   static final String URL = "jdbc:kiln:metastore";
 
-  private static final ServiceClient SERVICE = new ServiceClient(Home.fromEnvironment(), Installation.current());
+  private static final ServiceClient SERVICE =
+      new ServiceClient(Home.fromEnvironment(), Installation.current());
 
   static {
     try {
@@ -43,7 +44,8 @@ public final class MetastoreDriver implements Driver {
       Properties login = new Properties();
       login.setProperty("user", ServiceFiles.Address.USER);
       login.setProperty("password", address.password());
-      return new ClientAutoloadedDriver().connect("jdbc:derby://127.0.0.1:" + address.port() + "/metastore", login);
+      return new ClientAutoloadedDriver()
+          .connect("jdbc:derby://127.0.0.1:" + address.port() + "/metastore", login);
     } catch (IOException e) {
       throw new SQLException(e.getMessage(), "08001", e);
     }

@@ -1,20 +1,21 @@
 package dev.kiln.spark.catalog;
 
-import java.nio.file.Files;
-import java.util.HashMap;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.kiln.home.ServiceFiles;
+import dev.kiln.spark.session.KernelLog;
 import java.io.IOException;
 import java.io.InputStream;
-import dev.kiln.spark.session.KernelLog;
-import java.util.Map;
-import java.util.regex.MatchResult;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.regex.Pattern;
-import dev.kiln.home.ServiceFiles;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import javax.jdo.JDOHelper;
 import javax.jdo.PersistenceManager;
 import javax.jdo.PersistenceManagerFactory;
@@ -25,7 +26,8 @@ import org.apache.hadoop.hive.metastore.model.MDatabase;
  * as it needs them, Hive is slow to start, and two kernels race.
  */
 public final class MetastoreSchema {
-  private static final Pattern MAPPED_CLASS = Pattern.compile("<class name=\"(\\w+)\"(?![^>]*embedded-only=\"true\")");
+  private static final Pattern MAPPED_CLASS =
+      Pattern.compile("<class name=\"(\\w+)\"(?![^>]*embedded-only=\"true\")");
 
   private MetastoreSchema() {}
 
@@ -39,7 +41,11 @@ public final class MetastoreSchema {
     KernelLog.sendTo(work.resolve("build.log"));
     System.setProperty("derby.stream.error.file", work.resolve("derby.log").toString());
     String url = "jdbc:derby:" + work.resolve("database");
-    create(url + ";create=true", "org.apache.derby.jdbc.EmbeddedDriver", ServiceFiles.Address.USER, "unused");
+    create(
+        url + ";create=true",
+        "org.apache.derby.jdbc.EmbeddedDriver",
+        ServiceFiles.Address.USER,
+        "unused");
     try {
       DriverManager.getConnection(url + ";shutdown=true").close();
     } catch (SQLException e) {
@@ -55,7 +61,11 @@ public final class MetastoreSchema {
   /** Creates the tables in the user's own database, unless it has them. */
   static void ensure(String url, String driver, String user, String password) throws IOException {
     try (Connection connection = DriverManager.getConnection(url, user, password);
-        ResultSet tables = connection.getMetaData().getTables(connection.getCatalog(), connection.getSchema(), "SEQUENCE_TABLE", null)) {
+        ResultSet tables =
+            connection
+                .getMetaData()
+                .getTables(
+                    connection.getCatalog(), connection.getSchema(), "SEQUENCE_TABLE", null)) {
       if (tables.next()) {
         return;
       }
@@ -65,11 +75,14 @@ public final class MetastoreSchema {
     create(url, driver, user, password);
   }
 
-  private static void create(String url, String driver, String user, String password) throws IOException {
+  @SuppressWarnings("BanJNDI") // The factory is made from properties; nothing is looked up.
+  private static void create(String url, String driver, String user, String password)
+      throws IOException {
     PersistenceManagerFactory factory =
         JDOHelper.getPersistenceManagerFactory(
             Map.of(
-                "javax.jdo.PersistenceManagerFactoryClass", "org.datanucleus.api.jdo.JDOPersistenceManagerFactory",
+                "javax.jdo.PersistenceManagerFactoryClass",
+                    "org.datanucleus.api.jdo.JDOPersistenceManagerFactory",
                 "javax.jdo.option.ConnectionURL", url,
                 "javax.jdo.option.ConnectionDriverName", driver,
                 "javax.jdo.option.ConnectionUserName", user,
@@ -81,11 +94,13 @@ public final class MetastoreSchema {
                 "datanucleus.rdbms.useLegacyNativeValueStrategy", "true"));
     PersistenceManager manager = factory.getPersistenceManager();
     try (InputStream mapping = MDatabase.class.getResourceAsStream("/package.jdo")) {
-      for (MatchResult mapped : MAPPED_CLASS.matcher(new String(mapping.readAllBytes(), UTF_8)).results().toList()) {
+      for (MatchResult mapped :
+          MAPPED_CLASS.matcher(new String(mapping.readAllBytes(), UTF_8)).results().toList()) {
         manager.getExtent(Class.forName(MDatabase.class.getPackageName() + "." + mapped.group(1)));
       }
       // The table of id sequences comes with the first row, and so marks a finished schema.
-      manager.deletePersistent(manager.makePersistent(new MDatabase("first", "", "", new HashMap<>())));
+      manager.deletePersistent(
+          manager.makePersistent(new MDatabase("first", "", "", new HashMap<>())));
     } catch (ClassNotFoundException e) {
       throw new IOException("Hive's mapping names a class that is missing", e);
     } finally {

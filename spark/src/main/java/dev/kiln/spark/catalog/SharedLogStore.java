@@ -1,15 +1,16 @@
 package dev.kiln.spark.catalog;
 
-import org.apache.hadoop.conf.Configuration;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.kiln.dbfs.Stored;
 import dev.kiln.home.FileLocks;
-import java.nio.file.Files;
+import io.delta.storage.HadoopFileSystemLogStore;
 import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
 import java.util.Iterator;
 import java.util.Optional;
-import dev.kiln.dbfs.Stored;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import io.delta.storage.HadoopFileSystemLogStore;
-import java.nio.file.FileAlreadyExistsException;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -22,7 +23,8 @@ public final class SharedLogStore extends HadoopFileSystemLogStore {
   }
 
   @Override
-  public void write(Path path, Iterator<String> actions, Boolean overwrite, Configuration conf) throws IOException {
+  public void write(Path path, Iterator<String> actions, Boolean overwrite, Configuration conf)
+      throws IOException {
     Stored file = Stored.forWriting(path, conf);
     Stored.Content content =
         out -> {
@@ -48,7 +50,8 @@ public final class SharedLogStore extends HadoopFileSystemLogStore {
   }
 
   /** On a disk the lock lies with the table, where the kernels of other homes find it too. */
-  private static java.nio.file.Path lockFor(Stored file, Path path, Configuration conf) throws IOException {
+  private static java.nio.file.Path lockFor(Stored file, Path path, Configuration conf)
+      throws IOException {
     Optional<java.nio.file.Path> local = file.localFile();
     return local.isPresent()
         ? Files.createDirectories(local.get().getParent()).toRealPath().resolve(".commit.lock")

@@ -1,14 +1,16 @@
 package dev.kiln.spark.catalog;
 
-import org.apache.hadoop.conf.Configuration;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.kiln.dbfs.DbfsFileSystem;
-import java.nio.file.Files;
+import dev.kiln.dbfs.Stored;
 import dev.kiln.home.Home;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import dev.kiln.dbfs.Stored;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.UUID;
+import org.apache.hadoop.conf.Configuration;
+
 /** The lock files by which a home's kernels take turns at a path. */
 public final class WriteLocks {
   private WriteLocks() {}

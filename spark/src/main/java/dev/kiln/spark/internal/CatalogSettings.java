@@ -1,26 +1,25 @@
 package dev.kiln.spark.internal;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.kiln.spark.catalog.HomeIcebergCatalog;
-import java.util.Optional;
-import scala.jdk.javaapi.OptionConverters;
-import org.apache.spark.sql.catalyst.plans.logical.V2CreateTablePlan;
-import java.util.ArrayList;
-import scala.jdk.javaapi.CollectionConverters;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import org.apache.spark.sql.SparkSession;
 import java.util.WeakHashMap;
-import static java.util.Objects.requireNonNullElse;
 import org.apache.iceberg.spark.SparkCatalog;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.V2CreateTablePlan;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
 import org.apache.spark.sql.connector.catalog.CatalogManager;
 import org.apache.spark.sql.connector.catalog.CatalogPlugin;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.jdk.javaapi.OptionConverters;
 
 /**
  * Makes a change to a catalog's settings take effect. Spark loads a catalog once, by name, and
@@ -29,9 +28,11 @@ import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 public final class CatalogSettings {
   private static final String PREFIX = "spark.sql.catalog.";
 
-  private static final Set<String> ICEBERG = Set.of(SparkCatalog.class.getName(), HomeIcebergCatalog.class.getName());
+  private static final Set<String> ICEBERG =
+      Set.of(SparkCatalog.class.getName(), HomeIcebergCatalog.class.getName());
 
-  private static final Map<CatalogManager, Map<String, Map<String, String>>> LAST_SEEN = new WeakHashMap<>();
+  private static final Map<CatalogManager, Map<String, Map<String, String>>> LAST_SEEN =
+      new WeakHashMap<>();
   private static final Set<CatalogPlugin> OUTDATED = Collections.newSetFromMap(new WeakHashMap<>());
 
   private CatalogSettings() {}
@@ -65,23 +66,29 @@ public final class CatalogSettings {
     Optional<CatalogPlugin> outdated = targetOf(plan).filter(OUTDATED::contains);
     if (outdated.isPresent()) {
       throw new IllegalStateException(
-          "The settings of the catalog " + outdated.get().name() + " have just changed, and nothing was written. Run this again to use them.");
+          "The settings of the catalog "
+              + outdated.get().name()
+              + " have just changed, and nothing was written. Run this again to use them.");
     }
   }
 
   private static Optional<CatalogPlugin> targetOf(LogicalPlan plan) {
-    if (plan instanceof V2WriteCommand write && write.table() instanceof DataSourceV2Relation table) {
+    if (plan instanceof V2WriteCommand write
+        && write.table() instanceof DataSourceV2Relation table) {
       return OptionConverters.toJava(table.catalog());
     }
-    return plan instanceof V2CreateTablePlan create && create.name() instanceof ResolvedIdentifier name
+    return plan instanceof V2CreateTablePlan create
+            && create.name() instanceof ResolvedIdentifier name
         ? Optional.of(name.catalog())
         : Optional.empty();
   }
 
   /** Iceberg's cache would hide other kernels' commits for as long as a table is in use. */
-  private static void turnOffIcebergCache(SparkSession session, String name, Map<String, String> settings) {
+  private static void turnOffIcebergCache(
+      SparkSession session, String name, Map<String, String> settings) {
     String key = PREFIX + name + ".cache-enabled";
-    if (ICEBERG.contains(settings.getOrDefault(PREFIX + name, "")) && settings.putIfAbsent(key, "false") == null) {
+    if (ICEBERG.contains(settings.getOrDefault(PREFIX + name, ""))
+        && settings.putIfAbsent(key, "false") == null) {
       session.conf().set(key, "false");
     }
   }
@@ -89,7 +96,9 @@ public final class CatalogSettings {
   @SuppressWarnings("unchecked")
   private static void unload(CatalogManager manager, String name) {
     synchronized (manager) {
-      var loaded = (scala.collection.mutable.Map<String, CatalogPlugin>) PrivateFields.get(CatalogManager.class, manager, "catalogs");
+      var loaded =
+          (scala.collection.mutable.Map<String, CatalogPlugin>)
+              PrivateFields.get(CatalogManager.class, manager, "catalogs");
       loaded.remove(name).foreach(OUTDATED::add);
     }
   }

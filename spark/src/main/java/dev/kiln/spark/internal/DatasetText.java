@@ -1,18 +1,15 @@
 package dev.kiln.spark.internal;
 
-import org.apache.spark.sql.functions;
-import org.apache.spark.sql.classic.ExpressionUtils;
-import org.apache.spark.sql.catalyst.expressions.ToPrettyString;
+import dev.kiln.spark.rows.Page;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import scala.Option;
-import dev.kiln.spark.rows.Page;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.ToPrettyString;
+import org.apache.spark.sql.classic.ExpressionUtils;
 import org.apache.spark.sql.execution.CollectLimitExec;
 import org.apache.spark.sql.execution.LocalTableScanExec;
 import org.apache.spark.sql.execution.QueryExecution;
@@ -20,6 +17,9 @@ import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
+import org.apache.spark.sql.functions;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
 
 /**
  * The first rows of a Dataset, with values written as {@code Dataset.show} writes them.
@@ -33,9 +33,15 @@ public final class DatasetText {
   public static Page firstRows(Dataset<?> data, Page.Limits limits) {
     List<String> names = List.of(data.columns());
     // By position, since names may repeat or hold dots.
-    String[] positions = IntStream.range(0, names.size()).mapToObj(i -> "c" + i).toArray(String[]::new);
-    Column[] texts = Arrays.stream(positions).map(functions::col).map(DatasetText::asText).toArray(Column[]::new);
-    QueryExecution query = data.toDF(positions).select(texts).limit(limits.rows() + 1).queryExecution();
+    String[] positions =
+        IntStream.range(0, names.size()).mapToObj(i -> "c" + i).toArray(String[]::new);
+    Column[] texts =
+        Arrays.stream(positions)
+            .map(functions::col)
+            .map(DatasetText::asText)
+            .toArray(Column[]::new);
+    QueryExecution query =
+        data.toDF(positions).select(texts).limit(limits.rows() + 1).queryExecution();
     return SQLExecution.withNewExecutionId(
         query,
         Option.apply("display"),
@@ -46,7 +52,9 @@ public final class DatasetText {
   }
 
   private static Column asText(Column value) {
-    Column text = ExpressionUtils.column(new ToPrettyString(ExpressionUtils.expression(value), Option.empty()));
+    Column text =
+        ExpressionUtils.column(
+            new ToPrettyString(ExpressionUtils.expression(value), Option.empty()));
     return functions.when(value.isNotNull(), text);
   }
 

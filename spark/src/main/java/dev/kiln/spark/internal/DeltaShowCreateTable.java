@@ -1,7 +1,6 @@
 package dev.kiln.spark.internal;
 
 import java.util.Arrays;
-import scala.Option;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
@@ -9,6 +8,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.ShowCreateTable;
 import org.apache.spark.sql.delta.catalog.DeltaTableV2;
 import org.apache.spark.sql.execution.datasources.v2.ShowCreateTableExec;
+import scala.Option;
 
 /** Answers {@code SHOW CREATE TABLE} for a Delta table, before Delta's own rules refuse it. */
 final class DeltaShowCreateTable {

@@ -6,7 +6,9 @@ import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import scala.runtime.BoxedUnit;
 
-/** Lists a file table's folder anew for each query, even through a Dataset that was made earlier. */
+/**
+ * Lists a file table's folder anew for each query, even through a Dataset that was made earlier.
+ */
 final class FreshListings {
   private FreshListings() {}
 

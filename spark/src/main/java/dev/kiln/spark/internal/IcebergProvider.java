@@ -1,12 +1,12 @@
 package dev.kiln.spark.internal;
 
 import java.util.stream.IntStream;
-import scala.Option;
 import org.apache.iceberg.spark.SparkCatalog;
 import org.apache.spark.sql.catalyst.analysis.ResolvedIdentifier;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.TableSpec;
 import org.apache.spark.sql.catalyst.plans.logical.V2CreateTablePlan;
+import scala.Option;
 
 /** {@code saveAsTable} names the default format, Delta, which an Iceberg catalog would refuse. */
 final class IcebergProvider {
@@ -19,13 +19,21 @@ final class IcebergProvider {
         && !plan.origin().sqlText().exists(sql -> sql.matches("(?is).*\\busing\\s+delta\\b.*")))) {
       return plan;
     }
-    Object[] parts = IntStream.range(0, plan.productArity()).mapToObj(plan::productElement).toArray();
+    Object[] parts =
+        IntStream.range(0, plan.productArity()).mapToObj(plan::productElement).toArray();
     for (int i = 0; i < parts.length; i++) {
       if (parts[i] instanceof TableSpec spec && spec.provider().contains("delta")) {
         parts[i] =
             spec.copy(
-                spec.properties(), Option.apply("iceberg"), spec.options(), spec.location(), spec.comment(), spec.collation(),
-                spec.serde(), spec.external(), spec.constraints());
+                spec.properties(),
+                Option.apply("iceberg"),
+                spec.options(),
+                spec.location(),
+                spec.comment(),
+                spec.collation(),
+                spec.serde(),
+                spec.external(),
+                spec.constraints());
         return plan.makeCopy(parts);
       }
     }

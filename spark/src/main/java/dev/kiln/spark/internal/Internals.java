@@ -1,22 +1,23 @@
 package dev.kiln.spark.internal;
 
-import scala.jdk.javaapi.CollectionConverters;
-import org.apache.hadoop.conf.Configuration;
+import static java.util.stream.Collectors.joining;
+
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
-import org.apache.spark.sql.SparkSession;
-import java.util.TreeMap;
-import org.apache.spark.sql.UDFRegistration;
-import static java.util.stream.Collectors.joining;
 import org.apache.spark.internal.config.ConfigEntry;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.UDFRegistration;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry$;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.util.UninterruptibleThread;
+import scala.jdk.javaapi.CollectionConverters;
 
 /** Small facts that Spark's public API doesn't give. */
 public final class Internals {
@@ -33,7 +34,8 @@ public final class Internals {
 
   /** Whether Spark knows the setting as one that is read once, at start. */
   public static boolean isReadAtStart(String key) {
-    return SQLConf.isStaticConfigKey(key) || (ConfigEntry.findEntry(key) != null && !new SQLConf().isModifiable(key));
+    return SQLConf.isStaticConfigKey(key)
+        || (ConfigEntry.findEntry(key) != null && !new SQLConf().isModifiable(key));
   }
 
   public static Optional<String> defaultOf(String key) {
@@ -42,7 +44,9 @@ public final class Internals {
 
   /** The names of all SQL functions that need no database, found without the metastore. */
   public static List<String> functionNames(SparkSession session) {
-    return Scala.list(session.sessionState().functionRegistry().listFunction()).stream().map(FunctionIdentifier::funcName).toList();
+    return Scala.list(session.sessionState().functionRegistry().listFunction()).stream()
+        .map(FunctionIdentifier::funcName)
+        .toList();
   }
 
   /** For each function that the user registered, an object that holds its code. */
@@ -71,12 +75,18 @@ public final class Internals {
 
   /** The tables and views of a database, by name only: the public listing loads each table. */
   public static List<String> tableNames(SparkSession session, List<String> namespace) {
-    String in = namespace.isEmpty() ? "" : " IN " + namespace.stream().map(SqlText::quoteName).collect(joining("."));
+    String in =
+        namespace.isEmpty()
+            ? ""
+            : " IN " + namespace.stream().map(SqlText::quoteName).collect(joining("."));
     return column(session, "SHOW TABLES" + in, 1);
   }
 
   public static List<String> namespaceNames(SparkSession session, List<String> parent) {
-    return column(session, "SHOW NAMESPACES" + (parent.isEmpty() ? "" : " IN " + SqlText.quoteName(parent.get(0))), 0);
+    return column(
+        session,
+        "SHOW NAMESPACES" + (parent.isEmpty() ? "" : " IN " + SqlText.quoteName(parent.get(0))),
+        0);
   }
 
   /** A command's rows are on the driver already, so collecting them starts no job. */

@@ -1,29 +1,30 @@
 package dev.kiln.spark.internal;
 
-import java.util.Arrays;
-import java.io.IOException;
-import scala.Tuple2;
-import java.io.UncheckedIOException;
 import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.function.Supplier;
 import org.apache.hadoop.mapred.InputFormat;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
-import scala.reflect.ClassTag;
 import org.apache.spark.MapOutputStatistics;
-import org.apache.spark.rdd.RDD;
-import scala.collection.immutable.Seq;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SimpleFutureAction;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
-import java.util.function.Supplier;
 import org.apache.spark.TaskContext;
 import org.apache.spark.partial.ApproximateEvaluator;
 import org.apache.spark.partial.PartialResult;
+import org.apache.spark.rdd.RDD;
 import scala.Function0;
 import scala.Function1;
 import scala.Function2;
+import scala.Tuple2;
 import scala.collection.Iterator;
+import scala.collection.immutable.Seq;
+import scala.reflect.ClassTag;
 import scala.runtime.BoxedUnit;
 
 /**
@@ -45,7 +46,11 @@ public final class NotebookContext extends SparkContext {
 
   @Override
   public <T, U> void runJob(
-      RDD<T> rdd, Function2<TaskContext, Iterator<T>, U> task, Seq<Object> partitions, Function2<Object, U, BoxedUnit> handler, ClassTag<U> tag) {
+      RDD<T> rdd,
+      Function2<TaskContext, Iterator<T>, U> task,
+      Seq<Object> partitions,
+      Function2<Object, U, BoxedUnit> handler,
+      ClassTag<U> tag) {
     start(
         rdd,
         () -> {
@@ -56,29 +61,44 @@ public final class NotebookContext extends SparkContext {
 
   @Override
   public <T, U, R> SimpleFutureAction<R> submitJob(
-      RDD<T> rdd, Function1<Iterator<T>, U> task, Seq<Object> partitions, Function2<Object, U, BoxedUnit> handler, Function0<R> result) {
+      RDD<T> rdd,
+      Function1<Iterator<T>, U> task,
+      Seq<Object> partitions,
+      Function2<Object, U, BoxedUnit> handler,
+      Function0<R> result) {
     return start(rdd, () -> super.submitJob(rdd, task, partitions, handler, result));
   }
 
   @Override
   public <T, U, R> PartialResult<R> runApproximateJob(
-      RDD<T> rdd, Function2<TaskContext, Iterator<T>, U> task, ApproximateEvaluator<U, R> evaluator, long timeout) {
+      RDD<T> rdd,
+      Function2<TaskContext, Iterator<T>, U> task,
+      ApproximateEvaluator<U, R> evaluator,
+      long timeout) {
     return start(rdd, () -> super.runApproximateJob(rdd, task, evaluator, timeout));
   }
 
   @Override
-  public <K, V, C> SimpleFutureAction<MapOutputStatistics> submitMapStage(ShuffleDependency<K, V, C> shuffle) {
+  public <K, V, C> SimpleFutureAction<MapOutputStatistics> submitMapStage(
+      ShuffleDependency<K, V, C> shuffle) {
     return start(shuffle.rdd(), () -> super.submitMapStage(shuffle));
   }
 
   /** Behind {@code textFile}. Its old Hadoop API would look for a relative path in DBFS. */
   @Override
   public <K, V> RDD<Tuple2<K, V>> hadoopFile(
-      String paths, Class<? extends InputFormat<K, V>> format, Class<K> keys, Class<V> values, int minPartitions) {
+      String paths,
+      Class<? extends InputFormat<K, V>> format,
+      Class<K> keys,
+      Class<V> values,
+      int minPartitions) {
     try {
       Job job = Job.getInstance(hadoopConfiguration());
       FileInputFormat.setInputPaths(job, paths);
-      String qualified = Arrays.stream(FileInputFormat.getInputPaths(job)).map(Object::toString).collect(joining(","));
+      String qualified =
+          Arrays.stream(FileInputFormat.getInputPaths(job))
+              .map(Object::toString)
+              .collect(joining(","));
       return super.hadoopFile(qualified, format, keys, values, minPartitions).setName(paths);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

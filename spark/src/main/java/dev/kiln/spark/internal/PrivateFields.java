@@ -1,6 +1,7 @@
 package dev.kiln.spark.internal;
 
 import java.lang.reflect.Field;
+
 /** Reaches the fields for which Spark has no accessor. */
 final class PrivateFields {
   private PrivateFields() {}

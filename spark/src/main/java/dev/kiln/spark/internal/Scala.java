@@ -1,9 +1,10 @@
 package dev.kiln.spark.internal;
 
-import scala.reflect.ClassTag;
-import scala.jdk.javaapi.CollectionConverters;
 import java.util.List;
 import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.reflect.ClassTag;
+
 /** Scala's collections, from Java. */
 final class Scala {
   private Scala() {}

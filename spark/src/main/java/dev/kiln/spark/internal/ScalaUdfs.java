@@ -1,13 +1,15 @@
 package dev.kiln.spark.internal;
 
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.Encoder;
 import java.util.List;
-import scala.Option;
-import org.apache.spark.sql.expressions.UserDefinedFunction;
+import org.apache.spark.sql.Encoder;
 import org.apache.spark.sql.expressions.SparkUserDefinedFunction;
+import org.apache.spark.sql.expressions.UserDefinedFunction;
+import org.apache.spark.sql.types.DataType;
+import scala.Option;
 
-/** Makes the kind of UDF that Scala gets: one that knows its arguments' types, and casts to them. */
+/**
+ * Makes the kind of UDF that Scala gets: one that knows its arguments' types, and casts to them.
+ */
 public final class ScalaUdfs {
   private ScalaUdfs() {}
 
@@ -16,9 +18,12 @@ public final class ScalaUdfs {
    *
    * @param function a serializable {@code scala.FunctionN}
    */
-  public static UserDefinedFunction of(Object function, List<Encoder<?>> arguments, Encoder<?> result) {
+  public static UserDefinedFunction of(
+      Object function, List<Encoder<?>> arguments, Encoder<?> result) {
     DataType type = ((org.apache.spark.sql.catalyst.encoders.AgnosticEncoder<?>) result).dataType();
-    List<Option<Encoder<?>>> inputs = arguments.stream().<Option<Encoder<?>>>map(Option::apply).toList();
-    return new SparkUserDefinedFunction(function, type, Scala.seq(inputs), Option.apply(result), Option.empty(), true, true);
+    List<Option<Encoder<?>>> inputs =
+        arguments.stream().<Option<Encoder<?>>>map(Option::apply).toList();
+    return new SparkUserDefinedFunction(
+        function, type, Scala.seq(inputs), Option.apply(result), Option.empty(), true, true);
   }
 }

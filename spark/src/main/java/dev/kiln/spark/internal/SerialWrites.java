@@ -1,15 +1,15 @@
 package dev.kiln.spark.internal;
 
-import java.io.Closeable;
 import dev.kiln.home.FileLocks;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import scala.collection.immutable.Seq;
-import java.io.UncheckedIOException;
 import dev.kiln.spark.catalog.WriteLocks;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import org.apache.hadoop.mapreduce.JobContext;
 import org.apache.spark.internal.io.FileCommitProtocol;
 import org.apache.spark.sql.execution.datasources.SQLHadoopMapReduceCommitProtocol;
+import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.Seq;
 
 /**
  * Lets one job of a home at a time write files into a folder. Jobs share its {@code _temporary}

@@ -1,8 +1,8 @@
 package dev.kiln.spark.internal;
 
 import java.util.ArrayList;
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.antlr.v4.runtime.CharStreams;
 import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.catalyst.parser.SqlBaseLexer;
@@ -34,7 +34,9 @@ public final class SqlText {
     List<Token> tokens = new ArrayList<>();
     int offset = 0;
     int codePoints = 0;
-    for (var token = lexer.nextToken(); token.getType() != SqlBaseLexer.EOF; token = lexer.nextToken()) {
+    for (var token = lexer.nextToken();
+        token.getType() != SqlBaseLexer.EOF;
+        token = lexer.nextToken()) {
       int start = sql.offsetByCodePoints(offset, token.getStartIndex() - codePoints);
       codePoints = token.getStopIndex() + 1;
       offset = sql.offsetByCodePoints(start, codePoints - token.getStartIndex());

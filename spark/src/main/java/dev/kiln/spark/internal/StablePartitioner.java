@@ -1,16 +1,17 @@
 package dev.kiln.spark.internal;
 
+import dev.kiln.spark.tasks.StableHash;
 import java.util.ArrayDeque;
-import org.apache.spark.Dependency;
 import java.util.Deque;
-import org.apache.spark.HashPartitioner;
 import java.util.HashSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.rdd.RDD;
 import java.util.Set;
+import org.apache.spark.Dependency;
+import org.apache.spark.HashPartitioner;
 import org.apache.spark.ShuffleDependency;
-import dev.kiln.spark.tasks.StableHash;
+import org.apache.spark.rdd.RDD;
+import org.jspecify.annotations.Nullable;
+
 /** Spark's hash partitioning, but right for keys that are or hold enums. */
 final class StablePartitioner extends HashPartitioner {
   private static final long serialVersionUID = 1L;
@@ -30,8 +31,13 @@ final class StablePartitioner extends HashPartitioner {
     Deque<RDD<?>> open = new ArrayDeque<>(List.of(last));
     while (!open.isEmpty()) {
       for (Dependency<?> dependency : Scala.list(open.remove().dependencies())) {
-        if (dependency instanceof ShuffleDependency<?, ?, ?> shuffle && shuffle.partitioner().getClass().equals(HashPartitioner.class)) {
-          PrivateFields.set(ShuffleDependency.class, shuffle, "partitioner", new StablePartitioner(shuffle.partitioner().numPartitions()));
+        if (dependency instanceof ShuffleDependency<?, ?, ?> shuffle
+            && shuffle.partitioner().getClass().equals(HashPartitioner.class)) {
+          PrivateFields.set(
+              ShuffleDependency.class,
+              shuffle,
+              "partitioner",
+              new StablePartitioner(shuffle.partitioner().numPartitions()));
         }
         if (seen.add(dependency.rdd().id())) {
           open.add(dependency.rdd());

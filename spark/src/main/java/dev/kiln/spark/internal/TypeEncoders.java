@@ -1,38 +1,38 @@
 package dev.kiln.spark.internal;
 
-import java.util.ArrayList;
-import org.apache.spark.sql.Encoder;
+import java.io.Serializable;
+import java.lang.reflect.Array;
 import java.lang.reflect.GenericArrayType;
-import java.util.HashMap;
-import java.util.function.IntFunction;
-import java.util.List;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
+import java.lang.reflect.WildcardType;
 import java.time.LocalTime;
-import java.util.Map;
-import org.apache.spark.sql.types.Metadata;
 import java.time.MonthDay;
-import org.jspecify.annotations.Nullable;
 import java.time.OffsetDateTime;
 import java.time.OffsetTime;
-import scala.Option;
-import java.lang.reflect.ParameterizedType;
 import java.time.Period;
-import java.lang.reflect.RecordComponent;
-import org.apache.spark.sql.Row;
-import java.io.Serializable;
-import java.util.Set;
-import java.util.UUID;
-import java.lang.reflect.WildcardType;
 import java.time.Year;
 import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
-import java.lang.reflect.Array;
-import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.IntFunction;
+import org.apache.spark.sql.Encoder;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.JavaTypeInference;
 import org.apache.spark.sql.catalyst.encoders.AgnosticEncoder;
 import org.apache.spark.sql.catalyst.encoders.AgnosticEncoders;
 import org.apache.spark.sql.catalyst.encoders.Codec;
+import org.apache.spark.sql.types.Metadata;
+import org.jspecify.annotations.Nullable;
 import scala.Function0;
+import scala.Option;
 
 /** Encoders for Java types, records above all, which Spark's bean inference gets wrong. */
 public final class TypeEncoders {
@@ -61,7 +61,8 @@ public final class TypeEncoders {
     return (Encoder<T>) encoder(type, Map.of(), List.of());
   }
 
-  private static AgnosticEncoder<?> encoder(Type declared, Map<Type, Type> bound, List<String> path) {
+  private static AgnosticEncoder<?> encoder(
+      Type declared, Map<Type, Type> bound, List<String> path) {
     Type type = resolve(declared, bound);
     Class<?> raw = rawClass(type, path);
     IntFunction<AgnosticEncoder<?>> argument = i -> encoder(argument(type, i, path), bound, path);
@@ -70,14 +71,19 @@ public final class TypeEncoders {
     }
     if (raw.equals(List.class) || raw.equals(Set.class)) {
       AgnosticEncoder<?> element = argument.apply(0);
-      return new AgnosticEncoders.IterableEncoder<>(Scala.tag(raw), element, element.nullable(), false);
+      return new AgnosticEncoders.IterableEncoder<>(
+          Scala.tag(raw), element, element.nullable(), false);
     }
     if (raw.equals(Map.class)) {
       AgnosticEncoder<?> value = argument.apply(1);
-      return new AgnosticEncoders.MapEncoder<>(Scala.tag(raw), argument.apply(0), value, value.nullable());
+      return new AgnosticEncoders.MapEncoder<>(
+          Scala.tag(raw), argument.apply(0), value, value.nullable());
     }
     if (raw.isArray() && !raw.equals(byte[].class)) {
-      Type component = type instanceof GenericArrayType array ? array.getGenericComponentType() : raw.getComponentType();
+      Type component =
+          type instanceof GenericArrayType array
+              ? array.getGenericComponentType()
+              : raw.getComponentType();
       AgnosticEncoder<?> element = encoder(component, bound, path);
       return new AgnosticEncoders.ArrayEncoder<>(element, element.nullable());
     }
@@ -89,7 +95,8 @@ public final class TypeEncoders {
       throw unsupported(type, path, "Use String.");
     }
     AgnosticEncoder<?> inferred = inferredBySpark(type, raw, path);
-    if (inferred instanceof AgnosticEncoders.JavaBeanEncoder<?> bean && (bean.fields().isEmpty() || raw.getName().startsWith("java."))) {
+    if (inferred instanceof AgnosticEncoders.JavaBeanEncoder<?> bean
+        && (bean.fields().isEmpty() || raw.getName().startsWith("java."))) {
       throw unsupported(type, path, "Use a record, a List, Set or Map, or a type that SQL has.");
     }
     return inferred;
@@ -105,14 +112,17 @@ public final class TypeEncoders {
     return JavaTypeInference.encoderFor(type);
   }
 
-  private static AgnosticEncoder<?> recordEncoder(Type type, Class<?> record, Map<Type, Type> outer, List<String> path) {
+  private static AgnosticEncoder<?> recordEncoder(
+      Type type, Class<?> record, Map<Type, Type> outer, List<String> path) {
     if (path.stream().filter(step -> step.startsWith(record.getSimpleName() + ".")).count() > 2) {
-      throw new IllegalArgumentException(record.getSimpleName() + " contains itself, and a row's schema can't.");
+      throw new IllegalArgumentException(
+          record.getSimpleName() + " contains itself, and a row's schema can't.");
     }
     Map<Type, Type> bound = new HashMap<>(outer);
     if (type instanceof ParameterizedType generic) {
       for (int i = 0; i < generic.getActualTypeArguments().length; i++) {
-        bound.put(record.getTypeParameters()[i], resolve(generic.getActualTypeArguments()[i], outer));
+        bound.put(
+            record.getTypeParameters()[i], resolve(generic.getActualTypeArguments()[i], outer));
       }
     }
     List<AgnosticEncoders.EncoderField> fields = new ArrayList<>();
@@ -120,14 +130,24 @@ public final class TypeEncoders {
       List<String> deeper = new ArrayList<>(path);
       deeper.add(record.getSimpleName() + "." + component.getName());
       AgnosticEncoder<?> encoder = encoder(component.getGenericType(), bound, deeper);
-      fields.add(new AgnosticEncoders.EncoderField(component.getName(), encoder, encoder.nullable(), Metadata.empty(), Option.empty(), Option.empty()));
+      fields.add(
+          new AgnosticEncoders.EncoderField(
+              component.getName(),
+              encoder,
+              encoder.nullable(),
+              Metadata.empty(),
+              Option.empty(),
+              Option.empty()));
     }
-    return new AgnosticEncoders.ProductEncoder<>(Scala.tag(record), Scala.seq(fields), Option.empty());
+    return new AgnosticEncoders.ProductEncoder<>(
+        Scala.tag(record), Scala.seq(fields), Option.empty());
   }
 
   private static AgnosticEncoder<?> asText(Class<?> type, Parser parser) {
-    Function0<Codec<? super Object, String>> codec = (Function0<Codec<? super Object, String>> & Serializable) () -> new TextCodec(parser);
-    return new AgnosticEncoders.TransformingEncoder<Object, String>(Scala.tag(type), JavaTypeInference.encoderFor(String.class), codec, true);
+    Function0<Codec<? super Object, String>> codec =
+        (Function0<Codec<? super Object, String>> & Serializable) () -> new TextCodec(parser);
+    return new AgnosticEncoders.TransformingEncoder<Object, String>(
+        Scala.tag(type), JavaTypeInference.encoderFor(String.class), codec, true);
   }
 
   /** Public, because generated code calls it. */
@@ -152,7 +172,9 @@ public final class TypeEncoders {
   }
 
   private static Type resolve(Type type, Map<Type, Type> bound) {
-    return type instanceof WildcardType wildcard ? resolve(wildcard.getUpperBounds()[0], bound) : bound.getOrDefault(type, type);
+    return type instanceof WildcardType wildcard
+        ? resolve(wildcard.getUpperBounds()[0], bound)
+        : bound.getOrDefault(type, type);
   }
 
   private static Class<?> rawClass(Type type, List<String> path) {
@@ -165,18 +187,23 @@ public final class TypeEncoders {
     if (type instanceof Class<?> raw && !raw.equals(Object.class)) {
       return raw;
     }
-    throw unsupported(type, path, "Its exact type must be known: name one, with a cast if need be.");
+    throw unsupported(
+        type, path, "Its exact type must be known: name one, with a cast if need be.");
   }
 
   private static Type argument(Type type, int index, List<String> path) {
     if (type instanceof ParameterizedType generic) {
       return generic.getActualTypeArguments()[index];
     }
-    throw unsupported(type, path, "Its element type is unknown here. For a UDF, write the typed lambda inside the udf(...) call.");
+    throw unsupported(
+        type,
+        path,
+        "Its element type is unknown here. For a UDF, write the typed lambda inside the udf(...) call.");
   }
 
   private static IllegalArgumentException unsupported(Type type, List<String> path, String remedy) {
     String where = path.isEmpty() ? "" : " (in " + path.get(path.size() - 1) + ")";
-    return new IllegalArgumentException("A column can't hold " + type.getTypeName() + where + ". " + remedy);
+    return new IllegalArgumentException(
+        "A column can't hold " + type.getTypeName() + where + ". " + remedy);
   }
 }

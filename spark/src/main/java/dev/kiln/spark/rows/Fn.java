@@ -1,6 +1,7 @@
 package dev.kiln.spark.rows;
 
 import java.io.Serializable;
+
 /** The shapes of the lambdas that {@code udf} takes. */
 public final class Fn {
   private Fn() {}

@@ -1,34 +1,36 @@
 package dev.kiln.spark.rows;
 
-import java.util.ArrayList;
-import org.apache.spark.sql.types.ArrayType;
-import java.util.Arrays;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.kiln.spark.internal.TypeEncoders;
 import java.math.BigDecimal;
-import org.apache.spark.sql.types.BooleanType;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.DoubleType;
-import org.apache.spark.sql.types.FloatType;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.spark.sql.types.MapType;
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.sql.types.NumericType;
 import java.util.Objects;
 import java.util.Optional;
-import java.math.RoundingMode;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
-import java.util.stream.Stream;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BooleanType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructType;
-import dev.kiln.spark.internal.TypeEncoders;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /** Datasets from values at hand. */
 public final class Frames {
   private Frames() {}
@@ -39,14 +41,19 @@ public final class Frames {
     List<Class<?>> classes =
         values.stream()
             .filter(Objects::nonNull)
-            .<Class<?>>map(value -> value instanceof Enum<?> constant ? constant.getDeclaringClass() : value.getClass())
+            .<Class<?>>map(
+                value ->
+                    value instanceof Enum<?> constant
+                        ? constant.getDeclaringClass()
+                        : value.getClass())
             .distinct()
             .toList();
     if (classes.size() != 1) {
       throw new IllegalArgumentException(
           classes.isEmpty()
               ? "toDS can't tell the type of no values. Name it: toDS(list, Type.class)"
-              : "toDS needs values of one class, not " + classes.stream().map(Class::getSimpleName).collect(joining(" and ")));
+              : "toDS needs values of one class, not "
+                  + classes.stream().map(Class::getSimpleName).collect(joining(" and ")));
     }
     return session.createDataset(new ArrayList<>(values), TypeEncoders.<T>of(classes.get(0)));
   }
@@ -67,33 +74,67 @@ public final class Frames {
     }
     if (type instanceof StructType struct && value instanceof Row row) {
       if (row.size() != struct.size()) {
-        throw new IllegalArgumentException(where + " has " + row.size() + " values, for " + struct.size() + " columns: " + struct.toDDL());
+        throw new IllegalArgumentException(
+            where
+                + " has "
+                + row.size()
+                + " values, for "
+                + struct.size()
+                + " columns: "
+                + struct.toDDL());
       }
       return RowFactory.create(
-          IntStream.range(0, row.size()).mapToObj(i -> fit(row.get(i), struct.apply(i).dataType(), where + ", column " + struct.apply(i).name())).toArray());
+          IntStream.range(0, row.size())
+              .mapToObj(
+                  i ->
+                      fit(
+                          row.get(i),
+                          struct.apply(i).dataType(),
+                          where + ", column " + struct.apply(i).name()))
+              .toArray());
     }
-    if (type instanceof ArrayType array && (value instanceof Collection<?> || value instanceof Object[])) {
-      Stream<?> items = value instanceof Collection<?> collection ? collection.stream() : Arrays.stream((Object[]) value);
+    if (type instanceof ArrayType array
+        && (value instanceof Collection<?> || value instanceof Object[])) {
+      Stream<?> items =
+          value instanceof Collection<?> collection
+              ? collection.stream()
+              : Arrays.stream((Object[]) value);
       return items.map(item -> fit(item, array.elementType(), where)).toArray();
     }
     if (type instanceof MapType map && value instanceof Map<?, ?> entries) {
       Map<Object, Object> fitted = new LinkedHashMap<>();
-      entries.forEach((key, item) -> fitted.put(fit(key, map.keyType(), where), fit(item, map.valueType(), where)));
+      entries.forEach(
+          (key, item) ->
+              fitted.put(fit(key, map.keyType(), where), fit(item, map.valueType(), where)));
       return fitted;
     }
-    Optional<?> fitted = value instanceof Number number ? fitNumber(number, type) : Optional.of(value).filter(other -> suits(other, type));
+    Optional<?> fitted =
+        value instanceof Number number
+            ? fitNumber(number, type)
+            : Optional.of(value).filter(other -> suits(other, type));
     return fitted.orElseThrow(
-        () -> new IllegalArgumentException(where + " is " + type.sql() + ", and can't hold the " + value.getClass().getSimpleName() + " " + value));
+        () ->
+            new IllegalArgumentException(
+                where
+                    + " is "
+                    + type.sql()
+                    + ", and can't hold the "
+                    + value.getClass().getSimpleName()
+                    + " "
+                    + value));
   }
 
   private static Optional<?> fitNumber(Number number, DataType type) {
     if (type instanceof DoubleType || type instanceof FloatType) {
-      return type instanceof DoubleType ? Optional.of(number.doubleValue()) : Optional.of(number.floatValue());
+      return type instanceof DoubleType
+          ? Optional.of(number.doubleValue())
+          : Optional.of(number.floatValue());
     }
     try {
       BigDecimal exact = new BigDecimal(number.toString());
       if (type instanceof DecimalType decimal) {
-        return Optional.of(exact.setScale(decimal.scale(), RoundingMode.HALF_UP)).filter(scaled -> scaled.precision() <= decimal.precision());
+        return Optional.of(exact.setScale(decimal.scale(), RoundingMode.HALF_UP))
+            .filter(scaled -> scaled.precision() <= decimal.precision());
       }
       return Optional.ofNullable(
           switch (type.typeName()) {

@@ -1,15 +1,16 @@
 package dev.kiln.spark.rows;
 
-import java.util.ArrayList;
-import java.util.stream.IntStream;
-import java.util.Iterator;
-import org.apache.spark.api.java.JavaRDD;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.io.Serializable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Iterators;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The start of a table, as text, within limits of rows and bytes.
@@ -27,13 +28,16 @@ public record Page(List<TextRow> rows, boolean truncated) implements Serializabl
    *
    * @param clipped whether values were cut, as the row alone is over the byte limit
    */
-  public record TextRow(List<String> columns, List<@Nullable String> values, boolean clipped) implements Serializable {
+  public record TextRow(List<String> columns, List<@Nullable String> values, boolean clipped)
+      implements Serializable {
     public TextRow(List<String> columns, List<@Nullable String> values) {
       this(columns, values, false);
     }
 
     long bytes() {
-      return values.stream().mapToLong(value -> value == null ? 0 : value.getBytes(UTF_8).length).sum();
+      return values.stream()
+          .mapToLong(value -> value == null ? 0 : value.getBytes(UTF_8).length)
+          .sum();
     }
 
     /** Cuts the values that are longer than their share. */
@@ -42,7 +46,10 @@ public record Page(List<TextRow> rows, boolean truncated) implements Serializabl
       List<@Nullable String> cut = new ArrayList<>();
       for (String value : values) {
         boolean fits = value == null || value.codePointCount(0, value.length()) <= share;
-        cut.add(fits ? value : requireNonNull(value).substring(0, value.offsetByCodePoints(0, share)) + "…");
+        cut.add(
+            fits
+                ? value
+                : requireNonNull(value).substring(0, value.offsetByCodePoints(0, share)) + "…");
       }
       return new TextRow(columns, cut, true);
     }
@@ -74,16 +81,24 @@ public record Page(List<TextRow> rows, boolean truncated) implements Serializabl
    * @param count how many of the RDD's items belong to the table at all
    */
   public static <T> Page of(JavaRDD<T> items, Formatter<T> formatter, Limits limits, int count) {
-    JavaRDD<Page> pages = items.mapPartitions(part -> List.of(of(Iterators.limit(part, count), formatter, limits)).iterator());
+    JavaRDD<Page> pages =
+        items.mapPartitions(
+            part -> List.of(of(Iterators.limit(part, count), formatter, limits)).iterator());
     List<TextRow> rows = new ArrayList<>();
     long bytes = 0;
     int partitions = items.getNumPartitions();
-    for (int from = 0, batch = 1; from < partitions; from += batch, batch = Math.min(batch * 4, MAX_PARTITIONS_AT_ONCE)) {
-      for (List<Page> result : pages.collectPartitions(IntStream.range(from, Math.min(from + batch, partitions)).toArray())) {
+    for (int from = 0, batch = 1;
+        from < partitions;
+        from += batch, batch = Math.min(batch * 4, MAX_PARTITIONS_AT_ONCE)) {
+      for (List<Page> result :
+          pages.collectPartitions(
+              IntStream.range(from, Math.min(from + batch, partitions)).toArray())) {
         Page part = result.get(0);
-        for (TextRow row : part.rows().subList(0, Math.min(part.rows().size(), count - rows.size()))) {
+        for (TextRow row :
+            part.rows().subList(0, Math.min(part.rows().size(), count - rows.size()))) {
           bytes += row.bytes();
-          if (rows.size() == limits.rows() || (!rows.isEmpty() && (row.clipped() || bytes > limits.bytes()))) {
+          if (rows.size() == limits.rows()
+              || (!rows.isEmpty() && (row.clipped() || bytes > limits.bytes()))) {
             return new Page(rows, true);
           }
           rows.add(row);

@@ -1,11 +1,11 @@
 package dev.kiln.spark.rows;
 
-import java.util.List;
-import java.lang.invoke.MethodType;
-import java.lang.reflect.ParameterizedType;
 import java.io.Serializable;
+import java.lang.invoke.MethodType;
 import java.lang.invoke.SerializedLambda;
+import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
+import java.util.List;
 
 /**
  * A lambda with its full types, the arguments' and then the result's.
@@ -41,11 +41,14 @@ public class TypedLambda {
     try {
       var writeReplace = lambda.getClass().getDeclaredMethod("writeReplace");
       writeReplace.setAccessible(true);
-      String descriptor = ((SerializedLambda) writeReplace.invoke(lambda)).getInstantiatedMethodType();
-      MethodType signature = MethodType.fromMethodDescriptorString(descriptor, lambda.getClass().getClassLoader());
+      String descriptor =
+          ((SerializedLambda) writeReplace.invoke(lambda)).getInstantiatedMethodType();
+      MethodType signature =
+          MethodType.fromMethodDescriptorString(descriptor, lambda.getClass().getClassLoader());
       return List.copyOf(signature.appendParameterTypes(signature.returnType()).parameterList());
     } catch (ReflectiveOperationException e) {
-      throw new IllegalArgumentException("udf needs a lambda with typed parameters, such as (String s) -> s.length()", e);
+      throw new IllegalArgumentException(
+          "udf needs a lambda with typed parameters, such as (String s) -> s.length()", e);
     }
   }
 

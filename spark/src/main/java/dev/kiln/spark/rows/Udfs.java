@@ -1,19 +1,19 @@
 package dev.kiln.spark.rows;
 
-import org.apache.spark.sql.functions;
+import dev.kiln.spark.internal.ScalaUdfs;
+import dev.kiln.spark.internal.TypeEncoders;
+import java.io.Serializable;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
 import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.apache.spark.sql.Encoder;
 import org.apache.spark.sql.Encoders;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.lang.reflect.ParameterizedType;
-import dev.kiln.spark.internal.ScalaUdfs;
-import java.io.Serializable;
-import dev.kiln.spark.internal.TypeEncoders;
-import org.apache.spark.sql.expressions.UserDefinedFunction;
-import java.lang.reflect.Type;
 import org.apache.spark.sql.expressions.Aggregator;
+import org.apache.spark.sql.expressions.UserDefinedFunction;
+import org.apache.spark.sql.functions;
+import org.jspecify.annotations.Nullable;
 import scala.Function0;
 import scala.Function1;
 import scala.Function2;
@@ -28,7 +28,8 @@ public final class Udfs {
   public static UserDefinedFunction scalar(TypedLambda typed) {
     List<Type> types = typed.types();
     if (types.subList(0, types.size() - 1).contains(Object.class)) {
-      throw new IllegalArgumentException("Give the lambda's parameters their types, as in udf((String s) -> s.length()).");
+      throw new IllegalArgumentException(
+          "Give the lambda's parameters their types, as in udf((String s) -> s.length()).");
     }
     List<Encoder<?>> encoders = types.stream().<Encoder<?>>map(TypeEncoders::of).toList();
     int arity = encoders.size() - 1;
@@ -39,11 +40,16 @@ public final class Udfs {
   @SuppressWarnings("unchecked")
   public static UserDefinedFunction aggregate(TypedLambda typed) {
     List<Type> types = typed.types();
-    if (types.size() != 2 || !(types.get(0) instanceof ParameterizedType list) || !list.getRawType().equals(List.class)) {
-      throw new IllegalArgumentException("udaf needs a typed lambda of one List, written inside the call: udaf((List<Double> values) -> ...)");
+    if (types.size() != 2
+        || !(types.get(0) instanceof ParameterizedType list)
+        || !list.getRawType().equals(List.class)) {
+      throw new IllegalArgumentException(
+          "udaf needs a typed lambda of one List, written inside the call: udaf((List<Double> values) -> ...)");
     }
     var function = (Fn.Of1<List<Object>, Object>) typed.lambda();
-    return functions.udaf(new Udaf(function, TypeEncoders.of(types.get(1))), TypeEncoders.<Object>of(list.getActualTypeArguments()[0]));
+    return functions.udaf(
+        new Udaf(function, TypeEncoders.of(types.get(1))),
+        TypeEncoders.<Object>of(list.getActualTypeArguments()[0]));
   }
 
   @SuppressWarnings("unchecked")
@@ -61,14 +67,17 @@ public final class Udfs {
     }
     if (lambda instanceof Fn.Of3<?, ?, ?, ?>) {
       var f = (Fn.Of3<Object, Object, Object, ?>) lambda;
-      return (Function3<Object, Object, Object, Object> & Serializable) (a, b, c) -> call(() -> f.call(a, b, c));
+      return (Function3<Object, Object, Object, Object> & Serializable)
+          (a, b, c) -> call(() -> f.call(a, b, c));
     }
     if (lambda instanceof Fn.Of4<?, ?, ?, ?, ?>) {
       var f = (Fn.Of4<Object, Object, Object, Object, ?>) lambda;
-      return (Function4<Object, Object, Object, Object, Object> & Serializable) (a, b, c, d) -> call(() -> f.call(a, b, c, d));
+      return (Function4<Object, Object, Object, Object, Object> & Serializable)
+          (a, b, c, d) -> call(() -> f.call(a, b, c, d));
     }
     var f = (Fn.Of5<Object, Object, Object, Object, Object, ?>) lambda;
-    return (Function5<Object, Object, Object, Object, Object, Object> & Serializable) (a, b, c, d, e) -> call(() -> f.call(a, b, c, d, e));
+    return (Function5<Object, Object, Object, Object, Object, Object> & Serializable)
+        (a, b, c, d, e) -> call(() -> f.call(a, b, c, d, e));
   }
 
   /** Scala's functions declare no exceptions, and let any through. */
@@ -80,8 +89,11 @@ public final class Udfs {
     }
   }
 
-  /** Gathers a group's values, less nulls as SQL's aggregates do, and applies the function. Spark names the column after this class. */
-  private static final class Udaf extends Aggregator<Object, ArrayList<Object>, Object> {
+  /**
+   * Gathers a group's values, less nulls as SQL's aggregates do, and applies the function. Spark
+   * names the column after this class.
+   */
+  private static final class Udaf extends Aggregator<Object, List<Object>, Object> {
     private static final long serialVersionUID = 1L;
 
     private final Fn.Of1<List<Object>, Object> function;
@@ -93,12 +105,12 @@ public final class Udfs {
     }
 
     @Override
-    public ArrayList<Object> zero() {
+    public List<Object> zero() {
       return new ArrayList<>();
     }
 
     @Override
-    public ArrayList<Object> reduce(ArrayList<Object> values, @Nullable Object value) {
+    public List<Object> reduce(List<Object> values, @Nullable Object value) {
       if (value != null) {
         values.add(value);
       }
@@ -106,21 +118,21 @@ public final class Udfs {
     }
 
     @Override
-    public ArrayList<Object> merge(ArrayList<Object> values, ArrayList<Object> more) {
+    public List<Object> merge(List<Object> values, List<Object> more) {
       values.addAll(more);
       return values;
     }
 
     @Override
-    public @Nullable Object finish(ArrayList<Object> values) {
+    public @Nullable Object finish(List<Object> values) {
       // A copy, since a window function goes on using the buffer.
       return values.isEmpty() ? null : call(() -> function.call(new ArrayList<>(values)));
     }
 
     @Override
     @SuppressWarnings("unchecked")
-    public Encoder<ArrayList<Object>> bufferEncoder() {
-      return Encoders.javaSerialization((Class<ArrayList<Object>>) (Class<?>) ArrayList.class);
+    public Encoder<List<Object>> bufferEncoder() {
+      return Encoders.javaSerialization((Class<List<Object>>) (Class<?>) ArrayList.class);
     }
 
     @Override

@@ -1,15 +1,16 @@
 package dev.kiln.spark.session;
 
-import org.apache.hadoop.conf.Configuration;
 import dev.kiln.dbfs.DbfsFileSystem;
+import dev.kiln.home.Home;
+import dev.kiln.home.Redactor;
+import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
-import java.util.HashMap;
-import dev.kiln.home.Home;
-import java.io.IOException;
-import java.util.Map;
 import java.nio.file.Path;
-import dev.kiln.home.Redactor;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+
 /** Hadoop's settings for a home, which file commands use whether or not Spark is running. */
 public final class HadoopSettings {
   static final String SPARK_PREFIX = "spark.hadoop.";

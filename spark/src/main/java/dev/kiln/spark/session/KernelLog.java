@@ -1,17 +1,19 @@
 package dev.kiln.spark.session;
 
-import java.time.format.DateTimeFormatter;
-import java.nio.file.DirectoryStream;
-import java.time.Duration;
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.kiln.home.Home;
+import dev.kiln.home.Redactor;
+import dev.kiln.spark.internal.NotebookContext;
 import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
-import java.nio.file.Path;
-import dev.kiln.home.Redactor;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.LogEvent;
 import org.apache.logging.log4j.core.LoggerContext;
@@ -40,7 +42,9 @@ public final class KernelLog {
         }
       }
     }
-    String now = DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss").format(LocalDateTime.now(ZoneId.systemDefault()));
+    String now =
+        DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss")
+            .format(LocalDateTime.now(ZoneId.systemDefault()));
     sendTo(home.logs().resolve("kernel-" + now + "-" + ProcessHandle.current().pid() + ".log"));
   }
 
@@ -55,7 +59,8 @@ public final class KernelLog {
             .withFileName(file.toString())
             .withFilePattern(file + ".%i")
             .withPolicy(SizeBasedTriggeringPolicy.createPolicy("20 MB"))
-            .withStrategy(DefaultRolloverStrategy.newBuilder().withMax("1").withConfig(configuration).build())
+            .withStrategy(
+                DefaultRolloverStrategy.newBuilder().withMax("1").withConfig(configuration).build())
             .build();
     appender.start();
     var root = configuration.getRootLogger();
@@ -63,13 +68,14 @@ public final class KernelLog {
     root.getAppenders().keySet().forEach(root::removeAppender);
     root.addAppender(appender, null, null);
     Configurator.setRootLevel(Level.WARN);
-    Configurator.setLevel("org.apache.spark.SparkContext", Level.INFO);
+    Configurator.setLevel(NotebookContext.class.getName(), Level.INFO);
     SLF4JBridgeHandler.removeHandlersForRootLogger();
     SLF4JBridgeHandler.install();
   }
 
   private static final class RedactingLayout extends AbstractStringLayout {
-    private final PatternLayout plain = PatternLayout.newBuilder().withPattern("%d{ISO8601} %p [%t] %c{1}: %m%n%ex").build();
+    private final PatternLayout plain =
+        PatternLayout.newBuilder().withPattern("%d{ISO8601} %p [%t] %c{1}: %m%n%ex").build();
 
     RedactingLayout() {
       super(UTF_8);

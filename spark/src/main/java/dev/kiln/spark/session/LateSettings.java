@@ -1,14 +1,15 @@
 package dev.kiln.spark.session;
 
-import dev.kiln.spark.internal.CatalogSettings;
 import dev.kiln.home.Home;
+import dev.kiln.spark.internal.CatalogSettings;
 import dev.kiln.spark.internal.Internals;
 import java.util.List;
 import java.util.Map;
-import scala.Option;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.spark.sql.SparkSession;
-import java.util.TreeMap;
+import scala.Option;
+
 /** Settings that a cell asks for when Spark is running already: applied, or else refused. */
 public final class LateSettings {
   private static final Pattern READ_AT_START =
@@ -22,7 +23,9 @@ public final class LateSettings {
   public static void apply(SparkSession session, Map<String, String> wanted, Home home) {
     Map<String, String> changes = new TreeMap<>(wanted);
     changes.remove("spark.app.name");
-    changes.entrySet().removeIf(setting -> holdsAlready(session, setting.getKey(), setting.getValue()));
+    changes
+        .entrySet()
+        .removeIf(setting -> holdsAlready(session, setting.getKey(), setting.getValue()));
     changes.forEach(
         (key, value) -> {
           if (Internals.isReadAtStart(key) || READ_AT_START.matcher(key).matches()) {
@@ -34,7 +37,10 @@ public final class LateSettings {
     changes.forEach(
         (key, value) -> {
           if (key.startsWith(HadoopSettings.SPARK_PREFIX)) {
-            session.sparkContext().hadoopConfiguration().set(key.substring(HadoopSettings.SPARK_PREFIX.length()), value);
+            session
+                .sparkContext()
+                .hadoopConfiguration()
+                .set(key.substring(HadoopSettings.SPARK_PREFIX.length()), value);
           }
           session.conf().set(key, value);
         });
@@ -45,9 +51,13 @@ public final class LateSettings {
     Option<String> set = session.conf().getAll().get(key);
     String current = set.isDefined() ? set.get() : Internals.defaultOf(key).orElse("");
     return switch (key) {
-      case "spark.master" -> current.equals(value) || (SparkSettings.isLocal(current) && SparkSettings.isLocal(value));
-      case "spark.sql.extensions" -> List.of(current.split(",")).containsAll(List.of(value.split("\\s*,\\s*")));
-      case "spark.driver.host", "spark.driver.bindAddress" -> current.equals(value.replace("localhost", "127.0.0.1")) || value.equals("127.0.0.1") && session.sparkContext().isLocal();
+      case "spark.master" ->
+          current.equals(value) || (SparkSettings.isLocal(current) && SparkSettings.isLocal(value));
+      case "spark.sql.extensions" ->
+          List.of(current.split(",")).containsAll(List.of(value.split("\\s*,\\s*")));
+      case "spark.driver.host", "spark.driver.bindAddress" ->
+          current.equals(value)
+              || (value.matches("localhost|127\\.0\\.0\\.1") && session.sparkContext().isLocal());
       default -> current.equals(value);
     };
   }

@@ -1,21 +1,22 @@
 package dev.kiln.spark.session;
 
+import dev.kiln.home.Home;
 import dev.kiln.spark.internal.CatalogSettings;
+import dev.kiln.spark.internal.NotebookContext;
+import dev.kiln.spark.tasks.NotebookPlugin;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
-import dev.kiln.home.Home;
-import java.io.IOException;
-import java.util.List;
-import dev.kiln.spark.internal.NotebookContext;
-import dev.kiln.spark.tasks.NotebookPlugin;
-import scala.Option;
-import java.util.Optional;
-import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
-import java.util.stream.Stream;
-import java.net.URI;
+import scala.Option;
+
 /**
  * The kernel's one Spark session. It starts in the background, and again when it is asked for after
  * it has stopped or failed to start. Thread-safe.
@@ -35,11 +36,13 @@ public final class SparkRuntime {
    *
    * @param plugins class names for {@code spark.plugins}, beside Kiln's own
    */
-  public SparkRuntime(Home home, Path scratch, ClassLoader cellLoader, List<String> plugins, Jobs jobs) {
+  public SparkRuntime(
+      Home home, Path scratch, ClassLoader cellLoader, List<String> plugins, Jobs jobs) {
     this.home = home;
     this.scratch = scratch;
     this.cellLoader = cellLoader;
-    this.plugins = Stream.concat(Stream.of(NotebookPlugin.class.getName()), plugins.stream()).toList();
+    this.plugins =
+        Stream.concat(Stream.of(NotebookPlugin.class.getName()), plugins.stream()).toList();
     this.jobs = jobs;
     this.session = begin();
   }
@@ -48,7 +51,8 @@ public final class SparkRuntime {
   public SparkSession await() throws InterruptedException, IOException {
     FutureTask<SparkSession> awaited;
     synchronized (this) {
-      if (session.isDone() && (failureWasTold || started().filter(SparkRuntime::isStopped).isPresent())) {
+      if (session.isDone()
+          && (failureWasTold || started().filter(SparkRuntime::isStopped).isPresent())) {
         failureWasTold = false;
         session = begin();
       }
@@ -64,7 +68,8 @@ public final class SparkRuntime {
       synchronized (this) {
         failureWasTold = true;
       }
-      throw new IOException("Spark could not start. Its settings are in " + home.sparkDefaultsFile(), e.getCause());
+      throw new IOException(
+          "Spark could not start. Its settings are in " + home.sparkDefaultsFile(), e.getCause());
     }
   }
 

@@ -1,37 +1,41 @@
 package dev.kiln.spark.session;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.kiln.spark.catalog.Catalogs;
-import dev.kiln.spark.tasks.CellClassFiles;
-import org.apache.hadoop.conf.Configuration;
+import static java.util.stream.Collectors.joining;
+
 import dev.kiln.dbfs.DbfsFileSystem;
 import dev.kiln.dbfs.DbfsFolder;
-import java.time.Duration;
 import dev.kiln.home.Home;
+import dev.kiln.home.Installation;
+import dev.kiln.home.Redactor;
+import dev.kiln.spark.catalog.Catalogs;
+import dev.kiln.spark.tasks.CellClassFiles;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import dev.kiln.home.Installation;
+import java.net.Socket;
+import java.net.URI;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import dev.kiln.home.Redactor;
-import java.net.Socket;
-import org.apache.spark.SparkConf;
-import java.util.stream.Stream;
-import java.net.URI;
 import java.util.UUID;
-import java.time.ZoneId;
-import static java.util.stream.Collectors.joining;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.SparkConf;
+
 /** The settings that Spark starts with: Kiln's defaults, under {@code spark-defaults.conf}. */
 final class SparkSettings {
   private static final Duration MASTER_DEADLINE = Duration.ofSeconds(5);
 
   /** What Kiln has and Spark's own distribution lacks, and so must travel to a cluster. */
   private static final String[] NOT_IN_SPARK = {
-    "dev.kiln.", "org.ow2.asm.", "io.delta.", "io.unitycatalog.", "org.apache.iceberg.", "org.apache.spark.spark-avro",
-    "org.apache.hadoop.hadoop-a", "software.amazon.", "org.reactivestreams.", "com.microsoft.azure.", "org.eclipse.jetty.", "org.wildfly."
+    "dev.kiln.", "org.ow2.asm.", "io.delta.", "io.unitycatalog.", "org.apache.iceberg.",
+        "org.apache.spark.spark-avro",
+    "org.apache.hadoop.hadoop-a", "software.amazon.", "org.reactivestreams.",
+        "com.microsoft.azure.", "org.eclipse.jetty.", "org.wildfly."
   };
 
   private final Home home;
@@ -58,7 +62,8 @@ final class SparkSettings {
   private SparkConf build(List<String> plugins) throws IOException {
     Redactor.PROCESS.addSettings(user);
     Configuration hadoop = HadoopSettings.ofUser(home);
-    hadoop.forEach(entry -> conf.set(HadoopSettings.SPARK_PREFIX + entry.getKey(), entry.getValue()));
+    hadoop.forEach(
+        entry -> conf.set(HadoopSettings.SPARK_PREFIX + entry.getKey(), entry.getValue()));
     conf.setMaster(master).setAppName("Kiln");
     conf.set("spark.ui.showConsoleProgress", "false");
     conf.set("spark.port.maxRetries", "200");
@@ -74,7 +79,8 @@ final class SparkSettings {
     listen();
 
     user.forEach(conf::set);
-    HadoopSettings.ofKiln(home, hadoop).forEach((key, value) -> conf.set(HadoopSettings.SPARK_PREFIX + key, value));
+    HadoopSettings.ofKiln(home, hadoop)
+        .forEach((key, value) -> conf.set(HadoopSettings.SPARK_PREFIX + key, value));
     addTo("spark.sql.extensions", Catalogs.extensions());
     addTo("spark.plugins", plugins);
     addTo("spark.ui.filters", List.of(UiGuard.class.getName()));
@@ -99,11 +105,14 @@ final class SparkSettings {
 
   private void forExecutors() throws IOException {
     conf.set("spark.repl.class.outputDir", CellClassFiles.folderIn(scratch).toString());
-    conf.set(HadoopSettings.SPARK_PREFIX + DbfsFileSystem.PROBE_KEY, new DbfsFolder(home).placeProbe());
+    conf.set(
+        HadoopSettings.SPARK_PREFIX + DbfsFileSystem.PROBE_KEY, new DbfsFolder(home).placeProbe());
     conf.set("spark.databricks.delta.snapshotPartitions", "4");
     conf.set("spark.master.rest.enabled", "false");
     // As on the driver, whatever the workers' own locale and time zone.
-    conf.set("spark.executor.defaultJavaOptions", "-Dfile.encoding=UTF-8 -Duser.timezone=" + ZoneId.systemDefault().getId());
+    conf.set(
+        "spark.executor.defaultJavaOptions",
+        "-Dfile.encoding=UTF-8 -Duser.timezone=" + ZoneId.systemDefault().getId());
     conf.set("spark.executorEnv.LC_ALL", "C.UTF-8");
   }
 
@@ -129,7 +138,8 @@ final class SparkSettings {
     for (String each : master.substring("spark://".length()).split(",", -1)) {
       URI uri = URI.create("spark://" + each);
       try (Socket socket = new Socket()) {
-        socket.connect(new InetSocketAddress(uri.getHost(), uri.getPort()), (int) MASTER_DEADLINE.toMillis());
+        socket.connect(
+            new InetSocketAddress(uri.getHost(), uri.getPort()), (int) MASTER_DEADLINE.toMillis());
         return socket.getLocalAddress().getHostAddress();
       } catch (IOException | IllegalArgumentException e) {
         failure = new IOException(failure.getMessage(), e);
@@ -141,6 +151,11 @@ final class SparkSettings {
   /** The user's value of a list adds to Kiln's, which it can't do without. */
   private void addTo(String key, List<String> required) {
     Stream<String> chosen = Arrays.stream(user.getOrDefault(key, "").split(",")).map(String::strip);
-    conf.set(key, Stream.concat(required.stream(), chosen).filter(item -> !item.isEmpty()).distinct().collect(joining(",")));
+    conf.set(
+        key,
+        Stream.concat(required.stream(), chosen)
+            .filter(item -> !item.isEmpty())
+            .distinct()
+            .collect(joining(",")));
   }
 }

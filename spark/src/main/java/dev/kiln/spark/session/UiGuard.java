@@ -1,15 +1,8 @@
 package dev.kiln.spark.session;
 
-import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.security.MessageDigest;
-import org.jspecify.annotations.Nullable;
-import java.io.PrintWriter;
-import dev.kiln.home.Redactor;
-import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.UUID;
+
+import dev.kiln.home.Redactor;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletOutputStream;
@@ -19,6 +12,14 @@ import jakarta.servlet.http.HttpFilter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.security.MessageDigest;
+import java.util.Arrays;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps Spark's UI to those who have this kernel's token, and hides secrets in its pages. */
 public final class UiGuard extends HttpFilter {
@@ -30,15 +31,23 @@ public final class UiGuard extends HttpFilter {
   }
 
   @Override
-  protected void doFilter(HttpServletRequest request, HttpServletResponse response, FilterChain chain) throws IOException, ServletException {
+  protected void doFilter(
+      HttpServletRequest request, HttpServletResponse response, FilterChain chain)
+      throws IOException, ServletException {
     // Browsers keep cookies by host alone, and each kernel has its own token.
     String cookie = "kiln-spark-" + request.getLocalPort();
     if (isToken(request.getParameter("token"))) {
       response.addHeader("Set-Cookie", cookie + "=" + TOKEN + "; Path=/; HttpOnly; SameSite=Lax");
-    } else if (Stream.ofNullable(request.getCookies()).flatMap(Arrays::stream).filter(each -> each.getName().equals(cookie)).map(Cookie::getValue).noneMatch(UiGuard::isToken)) {
+    } else if (Stream.ofNullable(request.getCookies())
+        .flatMap(Arrays::stream)
+        .filter(each -> each.getName().equals(cookie))
+        .map(Cookie::getValue)
+        .noneMatch(UiGuard::isToken)) {
       response.setStatus(HttpServletResponse.SC_FORBIDDEN);
       response.setContentType("text/plain");
-      response.getWriter().println("Open Spark's UI by the link that the notebook showed: it holds a token.");
+      response
+          .getWriter()
+          .println("Open Spark's UI by the link that the notebook showed: it holds a token.");
       return;
     }
     if (request.getRequestURI().startsWith("/static/")) {
@@ -105,7 +114,12 @@ public final class UiGuard extends HttpFilter {
       writer.flush();
       if (body.size() > 0) {
         boolean binary = "application/octet-stream".equals(getContentType());
-        getResponse().getOutputStream().write(binary ? body.toByteArray() : Redactor.PROCESS.redact(body.toString(UTF_8)).getBytes(UTF_8));
+        getResponse()
+            .getOutputStream()
+            .write(
+                binary
+                    ? body.toByteArray()
+                    : Redactor.PROCESS.redact(body.toString(UTF_8)).getBytes(UTF_8));
       }
     }
   }

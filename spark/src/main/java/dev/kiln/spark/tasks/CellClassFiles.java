@@ -1,10 +1,11 @@
 package dev.kiln.spark.tasks;
 
-import java.nio.file.Files;
 import java.io.IOException;
-import java.util.Map;
-import java.nio.file.Path;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+
 /** The folder from which Spark serves cell classes to executors. */
 public final class CellClassFiles {
   private CellClassFiles() {}

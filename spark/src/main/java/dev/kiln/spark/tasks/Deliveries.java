@@ -1,13 +1,14 @@
 package dev.kiln.spark.tasks;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
+import java.io.Serializable;
+import java.lang.ref.SoftReference;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.apache.spark.api.plugin.PluginContext;
-import java.io.Serializable;
-import static java.util.Objects.requireNonNull;
-import java.lang.ref.SoftReference;
+import org.jspecify.annotations.Nullable;
 
 /** On an executor: fetches variables from the driver, and keeps the large ones. Thread-safe. */
 final class Deliveries {
@@ -34,7 +35,9 @@ final class Deliveries {
     return (Shipment) ask(driver, variable);
   }
 
-  synchronized @Nullable Object value(NotebookPlugin.VariableRequest variable, Shipment.Large shipment) throws IOException, ClassNotFoundException {
+  synchronized @Nullable Object value(
+      NotebookPlugin.VariableRequest variable, Shipment.Large shipment)
+      throws IOException, ClassNotFoundException {
     SoftReference<Object> reference = large.get(shipment.digest());
     Object kept = reference == null ? null : reference.get();
     if (kept == null) {

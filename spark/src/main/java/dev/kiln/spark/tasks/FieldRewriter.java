@@ -1,33 +1,34 @@
 package dev.kiln.spark.tasks;
 
-import org.objectweb.asm.tree.AbstractInsnNode;
-import java.util.Arrays;
-import org.objectweb.asm.tree.ClassNode;
 import java.lang.reflect.Field;
-import org.objectweb.asm.tree.FieldInsnNode;
-import org.objectweb.asm.tree.FieldNode;
-import org.objectweb.asm.commons.GeneratorAdapter;
+import java.lang.reflect.Modifier;
+import java.util.Arrays;
 import java.util.HashMap;
-import org.objectweb.asm.tree.InsnList;
-import org.objectweb.asm.Label;
-import org.objectweb.asm.tree.LdcInsnNode;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.objectweb.asm.tree.MethodInsnNode;
-import org.objectweb.asm.tree.MethodNode;
-import org.objectweb.asm.Opcodes;
 import java.util.Optional;
 import java.util.stream.Stream;
-import java.lang.reflect.Modifier;
+import org.objectweb.asm.Label;
+import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
+import org.objectweb.asm.commons.GeneratorAdapter;
 import org.objectweb.asm.commons.Method;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
+import org.objectweb.asm.tree.FieldInsnNode;
+import org.objectweb.asm.tree.FieldNode;
+import org.objectweb.asm.tree.InsnList;
+import org.objectweb.asm.tree.LdcInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
+import org.objectweb.asm.tree.MethodNode;
 
 /** Sends cell code's uses of static fields through {@link TaskVariables}. */
 public final class FieldRewriter {
   private static final Type RUNTIME = Type.getType(TaskVariables.class);
   private static final Type OBJECT = Type.getType(Object.class);
-  private static final int EXEMPT = Opcodes.ACC_TRANSIENT | Opcodes.ACC_SYNTHETIC | Opcodes.ACC_ENUM;
+  private static final int EXEMPT =
+      Opcodes.ACC_TRANSIENT | Opcodes.ACC_SYNTHETIC | Opcodes.ACC_ENUM;
 
   /** The method that holds a snippet's top-level code, which never runs in a task. */
   private static final String ENTRY_POINT = "do_it$";
@@ -48,7 +49,9 @@ public final class FieldRewriter {
     this.loader = loader;
     for (Field field : prelude.getFields()) {
       if (Modifier.isStatic(field.getModifiers())) {
-        SharedField shared = new SharedField(loader, prelude.getName(), field.getName(), field.getName(), true, false);
+        SharedField shared =
+            new SharedField(
+                loader, prelude.getName(), field.getName(), field.getName(), true, false);
         declared.put(new Name(Type.getInternalName(prelude), field.getName()), Optional.of(shared));
       }
     }
@@ -60,7 +63,8 @@ public final class FieldRewriter {
   }
 
   private void declare(ClassNode type) {
-    supertypes.put(type.name, Stream.concat(type.interfaces.stream(), Stream.of(type.superName)).toList());
+    supertypes.put(
+        type.name, Stream.concat(type.interfaces.stream(), Stream.of(type.superName)).toList());
     String className = type.name.replace('/', '.');
     boolean isWrapper = type.nestHostClass == null;
     String qualifier = isWrapper ? "" : type.name.substring(type.name.lastIndexOf('$') + 1) + ".";
@@ -69,8 +73,11 @@ public final class FieldRewriter {
       if ((field.access & Opcodes.ACC_STATIC) != 0) {
         boolean isFinal = (field.access & Opcodes.ACC_FINAL) != 0;
         boolean isShared = (field.access & EXEMPT) == 0 && field.value == null;
-        SharedField shared = new SharedField(loader, className, field.name, qualifier + field.name, isWrapper, isFinal);
-        declared.put(new Name(type.name, field.name), isShared ? Optional.of(shared) : Optional.empty());
+        SharedField shared =
+            new SharedField(
+                loader, className, field.name, qualifier + field.name, isWrapper, isFinal);
+        declared.put(
+            new Name(type.name, field.name), isShared ? Optional.of(shared) : Optional.empty());
         hasChangingField |= isShared && !isFinal && !isWrapper;
       }
     }
@@ -91,14 +98,20 @@ public final class FieldRewriter {
           continue;
         }
         SharedField field = resolve(access.owner, access.name).orElse(null);
-        if (field == null || (method.name.equals("<clinit>") && field.owner().equals(type.name.replace('/', '.')))) {
+        if (field == null
+            || (method.name.equals("<clinit>")
+                && field.owner().equals(type.name.replace('/', '.')))) {
           continue;
         }
         if (access.getOpcode() == Opcodes.GETSTATIC) {
           MethodNode reader = readers.computeIfAbsent(field, unused -> reader(field, access));
-          method.instructions.set(access, new MethodInsnNode(Opcodes.INVOKESTATIC, type.name, reader.name, reader.desc, isInterface));
+          method.instructions.set(
+              access,
+              new MethodInsnNode(
+                  Opcodes.INVOKESTATIC, type.name, reader.name, reader.desc, isInterface));
         } else if (access.getOpcode() == Opcodes.PUTSTATIC) {
-          method.instructions.insertBefore(access, call("beforeWrite", field.owner(), field.label()));
+          method.instructions.insertBefore(
+              access, call("beforeWrite", field.owner(), field.label()));
         }
       }
     }
@@ -109,12 +122,14 @@ public final class FieldRewriter {
     Optional<SharedField> own = declared.get(new Name(owner, name));
     return own != null
         ? own
-        : supertypes.getOrDefault(owner, List.of()).stream().flatMap(parent -> resolve(parent, name).stream()).findFirst();
+        : supertypes.getOrDefault(owner, List.of()).stream()
+            .flatMap(parent -> resolve(parent, name).stream())
+            .findFirst();
   }
 
   /**
-   * Writes {@code if (mayBeTask() && (v = read(id)) != OWN) return v; return field;}. Each class has
-   * its own copy, so the JIT profiles the driver's code apart from the tasks'.
+   * Writes {@code if (mayBeTask() && (v = read(id)) != OWN) return v; return field;}. Each class
+   * has its own copy, so the JIT profiles the driver's code apart from the tasks'.
    */
   private MethodNode reader(SharedField field, FieldInsnNode access) {
     int id = ids.computeIfAbsent(field, Snapshots.DRIVER::register);
@@ -146,7 +161,11 @@ public final class FieldRewriter {
 
   /** A job's snapshot must not set off the initializers of classes that nothing has used yet. */
   private static void reportInitialization(ClassNode type, String className) {
-    MethodNode initializer = type.methods.stream().filter(method -> method.name.equals("<clinit>")).findFirst().orElse(null);
+    MethodNode initializer =
+        type.methods.stream()
+            .filter(method -> method.name.equals("<clinit>"))
+            .findFirst()
+            .orElse(null);
     if (initializer == null) {
       initializer = new MethodNode(Opcodes.ACC_STATIC, "<clinit>", "()V", null, null);
       initializer.visitInsn(Opcodes.RETURN);

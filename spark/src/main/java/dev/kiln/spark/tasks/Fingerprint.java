@@ -1,17 +1,17 @@
 package dev.kiln.spark.tasks;
 
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.Collection;
-import java.lang.reflect.Field;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.ToIntFunction;
-import java.lang.reflect.Modifier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A cheap summary that differs after the usual ways of gathering results in a variable: adding to a
@@ -38,7 +38,15 @@ final class Fingerprint {
     ToIntFunction<Object> inner = part -> hash(part, thorough, depth - 1);
     if (value instanceof Map<?, ?> map) {
       // A sum, since reading can reorder a map.
-      return thorough ? map.entrySet().stream().mapToInt(entry -> 31 * inner.applyAsInt(entry.getKey()) ^ inner.applyAsInt(entry.getValue())).sum() + map.size() : map.size();
+      return thorough
+          ? map.entrySet().stream()
+                  .mapToInt(
+                      entry ->
+                          31 * inner.applyAsInt(entry.getKey())
+                              ^ inner.applyAsInt(entry.getValue()))
+                  .sum()
+              + map.size()
+          : map.size();
     }
     if (value instanceof Collection<?> items) {
       return thorough ? ordered(items.stream(), inner) : items.size();
@@ -52,7 +60,9 @@ final class Fingerprint {
     if (value instanceof String || value instanceof Character || value instanceof Boolean) {
       return value.hashCode();
     }
-    if (value instanceof Number || value instanceof CharSequence || value instanceof AtomicBoolean) {
+    if (value instanceof Number
+        || value instanceof CharSequence
+        || value instanceof AtomicBoolean) {
       return value.toString().hashCode();
     }
     if (value instanceof AtomicReference<?> reference) {
@@ -68,7 +78,8 @@ final class Fingerprint {
   private static Stream<?> fieldsOf(Object value) {
     List<@Nullable Object> parts = new ArrayList<>();
     for (Field field : value.getClass().getDeclaredFields()) {
-      if ((field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0 && field.trySetAccessible()) {
+      if ((field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0
+          && field.trySetAccessible()) {
         try {
           parts.add(field.get(value));
         } catch (IllegalAccessException e) {

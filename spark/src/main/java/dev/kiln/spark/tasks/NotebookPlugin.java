@@ -1,19 +1,20 @@
 package dev.kiln.spark.tasks;
 
 import dev.kiln.dbfs.DbfsFileSystem;
-import org.apache.spark.api.plugin.DriverPlugin;
-import org.apache.spark.api.plugin.ExecutorPlugin;
-import dev.kiln.home.Home;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
 import dev.kiln.dbfs.Mount;
 import dev.kiln.dbfs.MountTable;
-import org.apache.spark.api.plugin.PluginContext;
+import dev.kiln.home.Home;
+import java.io.IOException;
 import java.io.Serializable;
-import org.apache.spark.api.plugin.SparkPlugin;
+import java.util.List;
+import java.util.Map;
 import org.apache.spark.TaskContext;
 import org.apache.spark.TaskFailedReason;
+import org.apache.spark.api.plugin.DriverPlugin;
+import org.apache.spark.api.plugin.ExecutorPlugin;
+import org.apache.spark.api.plugin.PluginContext;
+import org.apache.spark.api.plugin.SparkPlugin;
+
 /** The line between executors and the kernel: it carries variables and the list of mounts. */
 public final class NotebookPlugin implements SparkPlugin {
   record VariableRequest(String snapshot, int field) implements Serializable {}
@@ -31,7 +32,9 @@ public final class NotebookPlugin implements SparkPlugin {
           return Snapshots.DRIVER.packed(request.snapshot(), request.field()).shipment();
         }
         if (message instanceof BytesRequest request) {
-          return Snapshots.DRIVER.packed(request.variable().snapshot(), request.variable().field()).bytes();
+          return Snapshots.DRIVER
+              .packed(request.variable().snapshot(), request.variable().field())
+              .bytes();
         }
         return new MountTable(Home.fromEnvironment()).read().toArray(Mount[]::new);
       }
@@ -46,7 +49,8 @@ public final class NotebookPlugin implements SparkPlugin {
         boolean ownJvm = !context.executorID().equals("driver");
         TaskVariables.connect(new Deliveries(context), ownJvm);
         if (ownJvm) {
-          DbfsFileSystem.takeMountsFrom(() -> List.of((Mount[]) Deliveries.ask(context, new MountsRequest())));
+          DbfsFileSystem.takeMountsFrom(
+              () -> List.of((Mount[]) Deliveries.ask(context, new MountsRequest())));
         }
       }
 

@@ -2,6 +2,7 @@ package dev.kiln.spark.tasks;
 
 import java.lang.reflect.Field;
 import org.jspecify.annotations.Nullable;
+
 /**
  * A static field that tasks read from the driver: a notebook variable, or a field of a cell class.
  *
@@ -9,7 +10,13 @@ import org.jspecify.annotations.Nullable;
  * @param label how its author knows it
  * @param isVariable whether it is a notebook variable, whose class has no initializer to set off
  */
-record SharedField(ClassLoader loader, String owner, String name, String label, boolean isVariable, boolean isFinal) {
+record SharedField(
+    ClassLoader loader,
+    String owner,
+    String name,
+    String label,
+    boolean isVariable,
+    boolean isFinal) {
   @Nullable Object read() {
     try {
       Field field = Class.forName(owner, false, loader).getDeclaredField(name);

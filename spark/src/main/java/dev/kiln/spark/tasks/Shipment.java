@@ -1,20 +1,21 @@
 package dev.kiln.spark.tasks;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import org.apache.spark.sql.Dataset;
 import java.io.IOException;
-import org.apache.spark.api.java.JavaRDDLike;
-import org.apache.spark.api.java.JavaSparkContext;
 import java.io.NotSerializableException;
-import org.jspecify.annotations.Nullable;
 import java.io.ObjectOutputStream;
-import org.apache.spark.rdd.RDD;
 import java.io.Serializable;
 import org.apache.spark.SparkContext;
+import org.apache.spark.api.java.JavaRDDLike;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
-import static java.util.Objects.requireNonNullElse;
 import org.apache.spark.util.AccumulatorV2;
+import org.jspecify.annotations.Nullable;
 
 /** The driver's answer to a task that reads a variable. */
 sealed interface Shipment extends Serializable {
@@ -41,9 +42,15 @@ sealed interface Shipment extends Serializable {
 
   static Packed pack(SharedField field, @Nullable Object value) {
     String label = field.label();
-    if (value instanceof SparkSession || value instanceof SparkContext || value instanceof JavaSparkContext
-        || value instanceof Dataset || value instanceof JavaRDDLike || value instanceof RDD) {
-      return refused(label + " can't be used inside a Spark task: it works only on the driver. Join with the data, or collect what you need into a variable first.");
+    if (value instanceof SparkSession
+        || value instanceof SparkContext
+        || value instanceof JavaSparkContext
+        || value instanceof Dataset
+        || value instanceof JavaRDDLike
+        || value instanceof RDD) {
+      return refused(
+          label
+              + " can't be used inside a Spark task: it works only on the driver. Join with the data, or collect what you need into a variable first.");
     }
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (Packer packer = new Packer(bytes)) {
@@ -52,21 +59,36 @@ sealed interface Shipment extends Serializable {
       byte[] packed = bytes.toByteArray();
       return packed.length <= SMALL_BYTES
           ? new Packed(new Small(label, packed, packer.sawAccumulator), packed)
-          : new Packed(new Large(label, org.apache.commons.codec.digest.DigestUtils.sha256Hex(packed), packer.sawAccumulator), packed);
+          : new Packed(
+              new Large(
+                  label,
+                  org.apache.commons.codec.digest.DigestUtils.sha256Hex(packed),
+                  packer.sawAccumulator),
+              packed);
     } catch (NotSerializableException e) {
       return field.isFinal()
           ? new Packed(new Own(), new byte[0])
           : refused(
-              label + " can't be sent to a Spark task, because " + requireNonNullElse(e.getMessage(), "part of it").replaceFirst("\\$\\$Lambda.*", "a lambda").replaceFirst(".+(a lambda)", "$1")
+              label
+                  + " can't be sent to a Spark task, because "
+                  + requireNonNullElse(e.getMessage(), "part of it")
+                      .replaceFirst("\\$\\$Lambda.*", "a lambda")
+                      .replaceFirst(".+(a lambda)", "$1")
                   + " is not Serializable. Create it inside the function, keep it in a static final field of a class, or make it Serializable.");
     } catch (IOException | RuntimeException | StackOverflowError | OutOfMemoryError e) {
-      return refused(label + " can't be sent to a Spark task: " + e + ". Put large data in a Dataset and join with it.");
+      return refused(
+          label
+              + " can't be sent to a Spark task: "
+              + e
+              + ". Put large data in a Dataset and join with it.");
     }
   }
 
   static @Nullable Object unpack(byte[] bytes) throws IOException, ClassNotFoundException {
     ClassLoader loader = Thread.currentThread().getContextClassLoader();
-    try (var in = new org.apache.commons.io.input.ClassLoaderObjectInputStream(loader, new ByteArrayInputStream(bytes))) {
+    try (var in =
+        new org.apache.commons.io.input.ClassLoaderObjectInputStream(
+            loader, new ByteArrayInputStream(bytes))) {
       return in.readObject();
     }
   }

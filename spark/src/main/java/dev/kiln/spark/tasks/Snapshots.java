@@ -1,13 +1,14 @@
 package dev.kiln.spark.tasks;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+
 /**
  * On the driver: what the shared fields held as each running job started. A value is serialized
  * when a task first asks for it, and once for the job. Thread-safe.
@@ -18,7 +19,8 @@ public final class Snapshots {
   /** The job property that names a job's snapshot. */
   public static final String PROPERTY = "kiln.snapshot";
 
-  private record Snapshot(Map<Integer, Optional<Object>> values, Map<Integer, Shipment.Packed> packed) {}
+  private record Snapshot(
+      Map<Integer, Optional<Object>> values, Map<Integer, Shipment.Packed> packed) {}
 
   private final List<SharedField> fields = new CopyOnWriteArrayList<>();
   private final Set<String> initializedClasses = ConcurrentHashMap.newKeySet();

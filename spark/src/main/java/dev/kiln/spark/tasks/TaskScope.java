@@ -1,11 +1,12 @@
 package dev.kiln.spark.tasks;
 
-import java.util.Arrays;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import org.apache.spark.TaskContext;
 import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.util.Arrays;
+import org.apache.spark.TaskContext;
 import org.apache.spark.util.TaskCompletionListener;
+import org.jspecify.annotations.Nullable;
 
 /** The variables that one task has read. Threads that the task starts may use it too. */
 final class TaskScope {
@@ -58,7 +59,8 @@ final class TaskScope {
     return value;
   }
 
-  private @Nullable Object unpack(NotebookPlugin.VariableRequest request) throws IOException, ClassNotFoundException {
+  private @Nullable Object unpack(NotebookPlugin.VariableRequest request)
+      throws IOException, ClassNotFoundException {
     Shipment shipment = deliveries.shipment(request);
     if (shipment instanceof Shipment.Refused refused) {
       throw new VariableException(refused.reason(), null);
@@ -69,19 +71,22 @@ final class TaskScope {
     }
     if (shipment instanceof Shipment.Large large) {
       requireTaskThread(large.label(), large.hasAccumulator());
-      return watched(large.label(), deliveries.value(request, large), false, () -> deliveries.forget(large));
+      return watched(
+          large.label(), deliveries.value(request, large), false, () -> deliveries.forget(large));
     }
     return TaskVariables.OWN;
   }
 
   private void requireTaskThread(String label, boolean hasAccumulator) {
     if (hasAccumulator && !Thread.currentThread().equals(thread)) {
-      throw new VariableException(label + " holds an accumulator, which only the task's own thread can use.", null);
+      throw new VariableException(
+          label + " holds an accumulator, which only the task's own thread can use.", null);
     }
   }
 
   /** A change to the task's copy would vanish with it, so the task fails instead. */
-  private @Nullable Object watched(String label, @Nullable Object value, boolean thorough, Runnable onChange) {
+  private @Nullable Object watched(
+      String label, @Nullable Object value, boolean thorough, Runnable onChange) {
     Object before = Fingerprint.of(value, thorough);
     TaskCompletionListener check =
         finished -> {

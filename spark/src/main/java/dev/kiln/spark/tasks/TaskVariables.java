@@ -1,12 +1,14 @@
 package dev.kiln.spark.tasks;
 
-import java.util.concurrent.ConcurrentHashMap;
+import static java.util.Objects.requireNonNull;
+
 import dev.kiln.spark.internal.Internals;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.TaskContext;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What cell code calls in place of touching a static field. In a task, such a field would be 0 or
  * null on an executor and shared by all threads in local mode; in both, it is read from the driver.
@@ -69,15 +71,22 @@ public final class TaskVariables {
   /** A class that is setting itself up works on its own fields, wherever it runs. */
   static boolean isInitializing(String owner) {
     return StackWalker.getInstance()
-        .walk(frames -> frames.anyMatch(frame -> frame.getMethodName().equals("<clinit>") && frame.getClassName().equals(owner)));
+        .walk(
+            frames ->
+                frames.anyMatch(
+                    frame ->
+                        frame.getMethodName().equals("<clinit>")
+                            && frame.getClassName().equals(owner)));
   }
 
   /** A thread that a task started, as by a parallel stream, reads what its job does. */
   private static @Nullable Object readOnHelperThread(int field, String owner) {
     List<TaskScope> scopes = List.copyOf(RUNNING);
-    if (scopes.isEmpty() || scopes.stream().anyMatch(scope -> !scope.snapshot().equals(scopes.get(0).snapshot()))) {
+    if (scopes.isEmpty()
+        || scopes.stream().anyMatch(scope -> !scope.snapshot().equals(scopes.get(0).snapshot()))) {
       throw new VariableException(
-          "A notebook variable was read on an executor thread that belongs to no one job. Copy it to a local variable in the task first.", null);
+          "A notebook variable was read on an executor thread that belongs to no one job. Copy it to a local variable in the task first.",
+          null);
     }
     return scopes.get(0).read(field, owner);
   }

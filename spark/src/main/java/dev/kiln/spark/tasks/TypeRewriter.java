@@ -1,14 +1,14 @@
 package dev.kiln.spark.tasks;
 
-import org.objectweb.asm.tree.AbstractInsnNode;
 import java.util.Arrays;
-import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.Handle;
+import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
+import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
-import org.objectweb.asm.Opcodes;
-import org.objectweb.asm.Type;
 
 /** Makes the types that cells declare fit to be rows, RDD elements and shuffle keys. */
 public final class TypeRewriter {
@@ -25,12 +25,15 @@ public final class TypeRewriter {
     }
     // The code that Spark generates for an encoder lies in another package.
     type.access |= Opcodes.ACC_PUBLIC;
-    type.innerClasses.stream().filter(inner -> inner.name.startsWith("REPL/")).forEach(inner -> inner.access = opened(inner.access));
+    type.innerClasses.stream()
+        .filter(inner -> inner.name.startsWith("REPL/"))
+        .forEach(inner -> inner.access = opened(inner.access));
     for (MethodNode method : type.methods) {
       if (isRecord && method.name.equals("<init>")) {
         method.access = opened(method.access);
       } else if (method.name.equals("hashCode") && method.desc.equals("()I")) {
-        Arrays.stream(method.instructions.toArray()).forEach(instruction -> stabilize(method, instruction));
+        Arrays.stream(method.instructions.toArray())
+            .forEach(instruction -> stabilize(method, instruction));
       }
     }
   }
@@ -41,14 +44,21 @@ public final class TypeRewriter {
 
   private static void stabilize(MethodNode method, AbstractInsnNode instruction) {
     if (instruction instanceof InvokeDynamicInsnNode implicit && implicit.name.equals("hashCode")) {
-      implicit.bsm = new Handle(Opcodes.H_INVOKESTATIC, STABLE_HASH, "bootstrap", implicit.bsm.getDesc(), false);
+      implicit.bsm =
+          new Handle(
+              Opcodes.H_INVOKESTATIC, STABLE_HASH, "bootstrap", implicit.bsm.getDesc(), false);
     } else if (instruction instanceof MethodInsnNode call) {
       boolean inObjects = call.owner.equals("java/util/Objects");
-      boolean onValue = call.getOpcode() == Opcodes.INVOKEVIRTUAL || call.getOpcode() == Opcodes.INVOKEINTERFACE;
+      boolean onValue =
+          call.getOpcode() == Opcodes.INVOKEVIRTUAL || call.getOpcode() == Opcodes.INVOKEINTERFACE;
       if (inObjects && call.name.equals("hash")) {
-        method.instructions.set(call, new MethodInsnNode(Opcodes.INVOKESTATIC, STABLE_HASH, "ofAll", call.desc));
-      } else if (call.name.equals("hashCode") && (inObjects || (onValue && call.desc.equals("()I")))) {
-        method.instructions.set(call, new MethodInsnNode(Opcodes.INVOKESTATIC, STABLE_HASH, "of", "(Ljava/lang/Object;)I"));
+        method.instructions.set(
+            call, new MethodInsnNode(Opcodes.INVOKESTATIC, STABLE_HASH, "ofAll", call.desc));
+      } else if (call.name.equals("hashCode")
+          && (inObjects || (onValue && call.desc.equals("()I")))) {
+        method.instructions.set(
+            call,
+            new MethodInsnNode(Opcodes.INVOKESTATIC, STABLE_HASH, "of", "(Ljava/lang/Object;)I"));
       }
     }
   }

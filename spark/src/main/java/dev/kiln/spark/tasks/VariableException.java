@@ -1,6 +1,7 @@
 package dev.kiln.spark.tasks;
 
 import org.jspecify.annotations.Nullable;
+
 /** A task used a notebook variable in a way that can't give the right answer. */
 public final class VariableException extends RuntimeException {
   private static final long serialVersionUID = 1L;
@@ -11,7 +12,10 @@ public final class VariableException extends RuntimeException {
 
   static VariableException changedInTask(String label, String how) {
     return new VariableException(
-        label + " can't be " + how + " inside a Spark task: the notebook would never see it. Use an accumulator, such as"
+        label
+            + " can't be "
+            + how
+            + " inside a Spark task: the notebook would never see it. Use an accumulator, such as"
             + " sc.sc().longAccumulator(), or return the value. For a cache, use a static transient field of a class.",
         null);
   }

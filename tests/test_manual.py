@@ -1,0 +1,13 @@
+import re
+
+import pytest
+
+from kiln_client import CHECKOUT
+
+PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
+EXAMPLES = [(page.name, code) for page in PAGES for code in re.findall(r"```java\n(.*?)```", page.read_text(), re.S)]
+
+
+@pytest.mark.parametrize(("page", "code"), EXAMPLES, ids=[page for page, _ in EXAMPLES])
+def test_the_java_examples_run(kernel, page, code):
+    assert kernel.collect(kernel.send(code)).error == ""
