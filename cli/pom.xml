@@ -62,6 +62,13 @@
                   <directory>src/main/dist</directory>
                 </resource>
                 <resource>
+                  <directory>../lab/src</directory>
+                  <targetPath>share/lab</targetPath>
+                  <excludes>
+                    <exclude>*.d.ts</exclude>
+                  </excludes>
+                </resource>
+                <resource>
                   <directory>../datasets</directory>
                   <targetPath>datasets</targetPath>
                 </resource>

@@ -108,7 +108,7 @@ class Kernel:
         return self
 
     def send(self, code: str, **options: Any) -> str:
-        return self.await_ready().client.execute(code, **{"allow_stdin": False, "stop_on_error": False, **options})
+        return str(self.await_ready().client.execute(code, **{"allow_stdin": False, "stop_on_error": False, **options}))
 
     def collect(self, request: str, interrupt_on: str | None = None, timeout: float = 600) -> Outcome:
         """Waits for a request's end, and interrupts once its output holds `interrupt_on`."""

@@ -109,17 +109,9 @@ def postgres(password):
     initdb = Path(need(shutil.which("initdb") or (debian[-1] if debian else "initdb")))
     with tempfile.TemporaryDirectory(prefix="kiln-postgres-") as name:
         folder, port = Path(name), free_port()
-        as_owner, programs = {}, initdb.parent
-        if os.geteuid() == 0:
-            shutil.chown(folder, "nobody")
-            as_owner = {"user": "nobody"}
-            if initdb.is_relative_to(TOOLS):
-                # Root's cache is closed to other users, but hard links to its files are not.
-                for part in ("bin", "lib", "share"):
-                    subprocess.run(
-                        f'cp -al "{TOOLS}/{part}" . || cp -a "{TOOLS}/{part}" .', shell=True, cwd=folder, check=True
-                    )
-                programs = folder / "bin"
+        # In a user namespace, root can be an ordinary user and still read its own cache.
+        as_user = ["unshare", "--map-user=1000", "--map-group=1000"] if os.geteuid() == 0 else []
+        programs = initdb.parent
         (folder / "password").write_text(password)
         setup = [
             programs / "initdb",
@@ -133,9 +125,21 @@ def postgres(password):
             "UTF8",
             "--no-sync",
         ]
-        subprocess.run([*setup, f"--pwfile={folder}/password"], check=True, capture_output=True, cwd=folder, **as_owner)
-        command = [programs / "postgres", "-D", folder / "data", "-p", port, "-h", "127.0.0.1", "-k", folder, "-F"]
-        with serving(command, port, folder / "log", cwd=folder, **as_owner):
+        subprocess.run([*as_user, *setup, f"--pwfile={folder}/password"], check=True, capture_output=True, cwd=folder)
+        command = [
+            *as_user,
+            programs / "postgres",
+            "-D",
+            folder / "data",
+            "-p",
+            port,
+            "-h",
+            "127.0.0.1",
+            "-k",
+            folder,
+            "-F",
+        ]
+        with serving(command, port, folder / "log", cwd=folder):
             eventually(lambda: "ready to accept" in (folder / "log").read_text())
             yield f"jdbc:postgresql://127.0.0.1:{port}/postgres"
 

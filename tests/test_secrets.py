@@ -54,7 +54,7 @@ def test_logs_and_the_spark_ui_never_show_it(kernel):
     assert "s3cr3t" not in log
 
     kernel.run("import dev.kiln.spark.session.SparkRuntime;")
-    address, token = kernel.value("SparkRuntime.uiLink(spark).get()").split("/jobs/")
+    address, token = kernel.value('SparkRuntime.uiLink(sc.sc(), "/jobs/?").get()').split("/jobs/")
     application = kernel.value("sc.sc().applicationId()")
     for page in ("/SQL/", f"/api/v1/applications/{application}/sql", f"/api/v1/applications/{application}/stages"):
         url = f"{address}{page}{token}&length=10000"

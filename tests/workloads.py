@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 
+import pytest
+
 from kiln_client import CHECKOUT
 from support import tables_of, text_of
 
@@ -102,7 +104,13 @@ def iceberg(shown):
     assert "visits: integer" in shown.text("collectAsList")
 
 
-CHECKS = {"udfs": udfs, "dbfs": dbfs, "word-count": word_count, "top-n": top_n, "iceberg": iceberg}
+def tour(shown):
+    assert sum(int(row[1]) for row in shown.tables(":channel")[0]) == pytest.approx(20_000 * 2 / 3, rel=0.02)
+    assert sum(int(row[2]) for row in shown.tables("histogram")[0]) == 20_000
+    assert [row[4] for row in shown.tables("summarize")[0]][:3] == ["90", "5", "2"]
+
+
+CHECKS = {"tour": tour, "udfs": udfs, "dbfs": dbfs, "word-count": word_count, "top-n": top_n, "iceberg": iceberg}
 
 
 def check(name, notebook):

@@ -14,9 +14,9 @@ public class ThriftMetastore {
     System.setProperty("hive.metastore.warehouse.dir", "file:" + args[1] + "/warehouse");
     System.setProperty("hive.metastore.schema.verification", "false");
     System.setProperty("datanucleus.connectionPoolingType", "HikariCP");
-    // Iceberg locks tables through Hive's transaction tables.
-    TxnDbUtil.prepDb();
     HiveConf conf = new HiveConf();
+    // Iceberg locks tables through Hive's transaction tables.
+    TxnDbUtil.prepDb(conf);
     var handler = RetryingHMSHandler.getProxy(conf, new HiveMetaStore.HMSHandler("test", conf, false), false);
     var socket = new TServerSocket(new InetSocketAddress("127.0.0.1", Integer.parseInt(args[0])));
     var processor = new TSetIpAddressProcessor<>(handler);

@@ -30,7 +30,7 @@ c.ServerApp.ip = "127.0.0.1"
 c.ServerApp.port_retries = 0
 c.ServerApp.allow_root = True
 c.ServerApp.answer_yes = True
-c.ServerApp.websocket_ping_interval = c.ServerApp.websocket_ping_timeout = 30
+c.ServerApp.tornado_settings = {"ws_ping_interval": 30_000, "ws_ping_timeout": 30_000}
 c.ServerApp.log_level = c.LabApp.log_level = "WARN"
 
 # The kernel limits its own output. Jupyter's limits would drop the end of it.

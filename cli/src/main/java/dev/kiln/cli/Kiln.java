@@ -1,5 +1,7 @@
 package dev.kiln.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.kiln.cli.lab.InstallCommand;
 import dev.kiln.cli.lab.LabCommand;
 import dev.kiln.cli.run.RunCommand;

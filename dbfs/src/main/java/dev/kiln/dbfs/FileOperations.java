@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -72,7 +73,7 @@ public final class FileOperations {
     return matches;
   }
 
-  public InputStream open(Path file) throws IOException {
+  public FSDataInputStream open(Path file) throws IOException {
     if (view(file).getFileStatus(file).isDirectory()) {
       throw new IllegalArgumentException(file + " is a folder, not a file.");
     }
@@ -98,6 +99,10 @@ public final class FileOperations {
   }
 
   public void put(Path file, byte[] content, boolean overwrite) throws IOException {
+    put(file, out -> out.write(content), overwrite);
+  }
+
+  public void put(Path file, Stored.Content content, boolean overwrite) throws IOException {
     Stored target = Stored.forWriting(file, conf);
     Optional<FileStatus> existing = status(file);
     if (existing.filter(FileStatus::isDirectory).isPresent()) {
@@ -108,7 +113,7 @@ public final class FileOperations {
           file + " exists. To replace it, pass overwrite = true (-f in %fs).");
     }
     mkdirs(file.getParent());
-    target.writeWhole(overwrite, out -> out.write(content));
+    target.writeWhole(overwrite, content);
   }
 
   public void mkdirs(Path folder) throws IOException {

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 
 /** One cell of a {@link Notebook}. Changes go straight into the notebook. */
@@ -39,27 +40,35 @@ public final class NotebookCell {
     json.put("execution_count", count);
   }
 
-  /** Adds the content of an iopub message of the given type. Text joins the text before it. */
-  public void addOutput(String type, ObjectNode content) {
+  /**
+   * Adds the content of an iopub message of the given type. Text joins the text before it.
+   *
+   * @return the way to replace this output with the content of an update
+   */
+  public Consumer<ObjectNode> addOutput(String type, ObjectNode content) {
     ArrayNode outputs = json.withArrayProperty("outputs");
-    ObjectNode output = content.deepCopy().put("output_type", type).without("transient");
-    if (type.equals("stream")) {
-      JsonNode last = outputs.path(outputs.size() - 1);
-      if (last.path("name").equals(content.path("name"))) {
-        ArrayNode lines = (ArrayNode) last.path("text");
-        String open = lines.isEmpty() ? "" : lines.remove(lines.size() - 1).asText();
-        lines.addAll(linesOf(open + content.path("text").asText()));
-        return;
-      }
-      output.set("text", linesOf(content.path("text").asText()));
-    } else if (output.get("data") instanceof ObjectNode data) {
-      for (Map.Entry<String, JsonNode> form : data.properties()) {
-        if (form.getKey().startsWith("text/")) {
-          form.setValue(linesOf(form.getValue().asText()));
-        }
+    JsonNode last = outputs.path(outputs.size() - 1);
+    if (type.equals("stream") && last.path("name").equals(content.path("name"))) {
+      ArrayNode lines = (ArrayNode) last.path("text");
+      String open = lines.isEmpty() ? "" : lines.remove(lines.size() - 1).asText();
+      lines.addAll(linesOf(open + content.path("text").asText()));
+      return update -> {};
+    }
+    ObjectNode output = outputs.addObject().put("output_type", type).setAll(asSaved(content));
+    return update -> output.setAll(asSaved(update));
+  }
+
+  private static ObjectNode asSaved(ObjectNode content) {
+    ObjectNode saved = content.deepCopy().without("transient");
+    if (saved.has("text")) {
+      saved.set("text", linesOf(saved.path("text").asText()));
+    }
+    for (Map.Entry<String, JsonNode> form : saved.path("data").properties()) {
+      if (form.getKey().startsWith("text/")) {
+        form.setValue(linesOf(form.getValue().asText()));
       }
     }
-    outputs.add(output);
+    return saved;
   }
 
   /** The format keeps text as one string or as a list of lines. */

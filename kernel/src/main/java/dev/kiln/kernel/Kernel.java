@@ -1,5 +1,9 @@
 package dev.kiln.kernel;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.kiln.kernel.cell.Cell;
 import dev.kiln.kernel.cell.CellFailure;
 import dev.kiln.kernel.cell.Code;
@@ -16,7 +20,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -36,6 +42,11 @@ public final class Kernel {
     INVALID
   }
 
+  /** Answers one kind of question from a front end, on the cell thread, with a value for JSON. */
+  public interface Answerer {
+    Object answer(JsonNode question) throws Exception;
+  }
+
   private static final Logger LOG = LoggerFactory.getLogger(Kernel.class);
   private static final int MAX_CELL_CHARS = 5_000_000;
   private static final int MAX_RESULT_CHARS = 100_000;
@@ -47,6 +58,7 @@ public final class Kernel {
   private final CellThread thread;
   private final ErrorReports errors;
   private final List<Runnable> cellStartActions = new ArrayList<>();
+  private final Map<String, Answerer> answerers = new HashMap<>();
   private CompletableFuture<Void> setUp = CompletableFuture.completedFuture(null);
 
   /**
@@ -91,6 +103,27 @@ public final class Kernel {
   /** Adds a way to stop a cell's work. It may be called several times, on any thread. */
   public void onInterrupt(Runnable action) {
     thread.onInterrupt(action);
+  }
+
+  public void answer(String action, Answerer answerer) {
+    answerers.put(action, answerer);
+  }
+
+  /** The {@code answer} to a question that names its {@code action}, or else an {@code error}. */
+  public Map<String, Object> ask(JsonNode question) {
+    Function<Interruption, Map<String, Object>> work =
+        interruption -> {
+          try {
+            String action = question.path("action").asText();
+            return Map.of(
+                "answer",
+                requireNonNull(answerers.get(action), "Unknown action " + action).answer(question));
+          } catch (Exception e) {
+            return Map.of(
+                "error", output.filtered(requireNonNullElse(e.getMessage(), e.toString())));
+          }
+        };
+    return thread.run(work, () -> {}).orElse(Map.of("error", "Interrupted."));
   }
 
   public void interrupt() {

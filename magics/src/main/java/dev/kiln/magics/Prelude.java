@@ -1,6 +1,7 @@
 package dev.kiln.magics;
 
 import dev.kiln.magics.dbutils.DbUtils;
+import dev.kiln.magics.display.Chart;
 import dev.kiln.magics.display.Display;
 import dev.kiln.spark.internal.TypeEncoders;
 import dev.kiln.spark.rows.Fn;
@@ -49,6 +50,11 @@ public final class Prelude {
   /** Shows HTML. An image at {@code /files/x} is taken from {@code dbfs:/FileStore/x}. */
   public static void displayHTML(String html) {
     Workspace.current().display().showHtml(html);
+  }
+
+  /** A chart of all the rows, in one line: {@code chart(sales).bar("city", sum("amount"));}. */
+  public static Chart chart(Dataset<?> data) {
+    return Workspace.current().display().chart(data);
   }
 
   /** A Dataset of records, or of other values of one class. */

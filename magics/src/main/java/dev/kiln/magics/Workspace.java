@@ -12,6 +12,7 @@ import dev.kiln.kernel.output.OutputFilter;
 import dev.kiln.magics.cells.LiteralCompleter;
 import dev.kiln.magics.cells.SparkAccess;
 import dev.kiln.magics.cells.SparkCells;
+import dev.kiln.magics.dbutils.Data;
 import dev.kiln.magics.dbutils.DbUtils;
 import dev.kiln.magics.dbutils.DbfsAccess;
 import dev.kiln.magics.dbutils.FileInfo;
@@ -26,6 +27,8 @@ import dev.kiln.magics.errors.SparkAdvice;
 import dev.kiln.magics.fs.FsCommand;
 import dev.kiln.magics.fs.FsMagic;
 import dev.kiln.magics.fs.PathCompleter;
+import dev.kiln.magics.lab.FileRequests;
+import dev.kiln.magics.lab.SparkRequests;
 import dev.kiln.magics.maven.MavenMagic;
 import dev.kiln.magics.shell.ShellMagic;
 import dev.kiln.magics.sql.SqlCompleter;
@@ -82,9 +85,11 @@ public final class Workspace {
 
     DbfsAccess dbfs = new DbfsAccess(home);
     display = new Display(output, new FileStoreImages(dbfs, output::warn));
-    Widgets widgets = new Widgets();
+    Widgets widgets = new Widgets(display::showWidget);
     Fs fs = new Fs(dbfs, output::println);
-    dbutils = new DbUtils(fs, new Secrets(new SecretStore(home, System.getenv())), widgets);
+    dbutils =
+        new DbUtils(
+            fs, new Secrets(new SecretStore(home, System.getenv())), widgets, new Data(display));
 
     PathCompleter paths = new PathCompleter(dbfs);
     SqlCompleter sqlCompleter = new SqlCompleter(spark);
@@ -97,6 +102,14 @@ public final class Workspace {
         .forEach(kernel.magics()::add);
     SparkCells.install(
         kernel, spark, scratch, new LiteralCompleter(kernel.java(), paths, sqlCompleter));
+    new FileRequests(dbfs, scratch).addTo(kernel);
+    new SparkRequests(spark.runtime()).addTo(kernel);
+    kernel.answer(
+        "set-widget",
+        change -> {
+          widgets.set(change.path("name").asText(), change.path("value").asText());
+          return true;
+        });
     kernel.errors().add(new JavaAdvice(home));
     kernel.errors().add(new SparkAdvice(home));
     kernel.setUp(() -> IMPORTS.forEach(kernel.java()::addImport));

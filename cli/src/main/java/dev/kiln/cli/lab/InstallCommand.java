@@ -12,7 +12,8 @@ import picocli.CommandLine.Option;
 /** {@code kiln install}. */
 @Command(
     name = "install",
-    description = "Registers the kernel `kiln` with a Jupyter of your own, or with VS Code.",
+    description =
+        "Registers the kernel `kiln` and its JupyterLab extension with a Jupyter of your own, or with VS Code.",
     footer = "%nExample: kiln install --prefix \"$CONDA_PREFIX\"")
 public final class InstallCommand implements Callable<Integer> {
   @Option(
@@ -26,6 +27,7 @@ public final class InstallCommand implements Callable<Integer> {
     Path data = prefix != null ? prefix.resolve("share/jupyter") : userData();
     System.out.println(
         "Installed the kernel `kiln` in " + KernelSpec.install(data.toAbsolutePath()));
+    LabExtension.install(data);
     FastStart.prepare();
     return 0;
   }

@@ -95,6 +95,19 @@ public final class LabCommand implements Callable<Integer> {
     // Jupyter's settings and state live in the home, apart from the user's own Jupyter.
     Path jupyter = home.root().resolve("jupyter");
     KernelSpec.install(jupyter.resolve("data"));
+    LabExtension.install(jupyter.resolve("data"));
+    // The first asks to fetch news. The second logs errors for a kernel that has no debugger.
+    Map<String, Boolean> disabled =
+        Map.of(
+            "@jupyterlab/apputils-extension:announcements",
+            true,
+            "@jupyterlab/debugger-extension",
+            true);
+    Path pageConfig =
+        Files.createDirectories(jupyter.resolve("config/labconfig")).resolve("page_config.json");
+    if (!Files.exists(pageConfig)) {
+      new ObjectMapper().writeValue(pageConfig.toFile(), Map.of("disabledExtensions", disabled));
+    }
     ProcessBuilder builder =
         new ProcessBuilder(
             environment.resolve("bin/python").toString(),

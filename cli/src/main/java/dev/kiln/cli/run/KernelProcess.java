@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** A kernel that this process starts and talks to over the Jupyter protocol, as a browser would. */
 final class KernelProcess implements AutoCloseable {
@@ -64,11 +65,15 @@ final class KernelProcess implements AutoCloseable {
     while (true) {
       String request = client.request("kernel_info_request", Map.of());
       Received reply =
-          await(client::nextReply, request, deadline)
+          await(client::nextReply, sent -> sent.answers(request), deadline)
               .orElseThrow(() -> new Died("The kernel didn't start in 3 minutes."));
       // A subscription takes effect a moment after connecting, and what is published before is
       // lost.
-      if (await(client::nextBroadcast, request, Instant.now().plus(POLL_INTERVAL)).isPresent()) {
+      if (await(
+              client::nextBroadcast,
+              sent -> sent.answers(request),
+              Instant.now().plus(POLL_INTERVAL))
+          .isPresent()) {
         return reply.content();
       }
     }
@@ -80,9 +85,13 @@ final class KernelProcess implements AutoCloseable {
         client.request(
             "execute_request", Map.of("code", code, "allow_stdin", false, "stop_on_error", false));
     while (true) {
-      Received message = await(client::nextBroadcast, request, Instant.MAX).orElseThrow();
-      if (message.content().path("execution_state").asText().equals("idle")) {
-        return await(client::nextReply, request, Instant.MAX).orElseThrow().content();
+      // Not this request's alone: a stream goes on updating the table of an earlier cell.
+      Received message = await(client::nextBroadcast, any -> true, Instant.MAX).orElseThrow();
+      if (message.answers(request)
+          && message.content().path("execution_state").asText().equals("idle")) {
+        return await(client::nextReply, sent -> sent.answers(request), Instant.MAX)
+            .orElseThrow()
+            .content();
       }
       outputs.accept(message);
     }
@@ -104,11 +113,11 @@ final class KernelProcess implements AutoCloseable {
   }
 
   private Optional<Received> await(
-      Function<Duration, Optional<Received>> channel, String request, Instant deadline)
+      Function<Duration, Optional<Received>> channel, Predicate<Received> wanted, Instant deadline)
       throws IOException {
     while (Instant.now().isBefore(deadline)) {
       Optional<Received> message = channel.apply(POLL_INTERVAL);
-      if (message.isPresent() && message.get().answers(request)) {
+      if (message.isPresent() && wanted.test(message.get())) {
         return message;
       }
       if (message.isEmpty() && !process.isAlive()) {

@@ -13,9 +13,12 @@ import dev.kiln.kernel.protocol.Received;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** One run of one notebook in a fresh kernel. Outputs go into the notebook as they come. */
 final class NotebookRun {
@@ -29,6 +32,7 @@ final class NotebookRun {
   private final Notebook notebook;
   private final boolean allowErrors;
   private final PrintStream console;
+  private final Map<String, Consumer<ObjectNode>> updatable = new HashMap<>();
 
   NotebookRun(Path file, Notebook notebook, boolean allowErrors, PrintStream console) {
     this.file = file;
@@ -92,11 +96,15 @@ final class NotebookRun {
     return passed;
   }
 
-  private static void record(NotebookCell cell, Received message) {
+  private void record(NotebookCell cell, Received message) {
+    ObjectNode content = (ObjectNode) message.content();
+    String displayId = content.at("/transient/display_id").asText();
     if (message.type().equals("execute_input")) {
-      cell.setExecutionCount(message.content().path("execution_count").asInt());
+      cell.setExecutionCount(content.path("execution_count").asInt());
+    } else if (message.type().equals("update_display_data")) {
+      updatable.getOrDefault(displayId, update -> {}).accept(content);
     } else if (OUTPUTS.contains(message.type())) {
-      cell.addOutput(message.type(), (ObjectNode) message.content());
+      updatable.put(displayId, cell.addOutput(message.type(), content));
     }
   }
 }

@@ -3,7 +3,10 @@ package dev.kiln.kernel.output;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** One output in all of its forms, by MIME type. Binary forms are in Base64. */
+/**
+ * One output in all of its forms, by MIME type. Binary forms are in Base64. Whoever writes a JSON
+ * form hides the secrets in it.
+ */
 public record MimeBundle(Map<String, String> forms) {
   public static final String TEXT = "text/plain";
   public static final String HTML = "text/html";

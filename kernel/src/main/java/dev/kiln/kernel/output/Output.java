@@ -15,8 +15,10 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.apache.commons.io.output.WriterOutputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -98,15 +100,32 @@ public final class Output {
   }
 
   public synchronized void display(MimeBundle bundle) {
+    admit(bundle).ifPresent(place -> place.display(filtered(bundle)));
+  }
+
+  /** Shows an output, and returns the way to replace it, from any thread and at any later time. */
+  public synchronized Consumer<MimeBundle> displayUpdatable(MimeBundle bundle) {
+    String id = UUID.randomUUID().toString();
+    Optional<Frontend> shownIn = admit(bundle);
+    shownIn.ifPresent(place -> place.display(id, filtered(bundle)));
+    return next -> shownIn.ifPresent(place -> place.update(id, filtered(next)));
+  }
+
+  /** Sends news about the running cell that is no output: only a front end that listens sees it. */
+  public synchronized void announce(MimeBundle bundle) {
+    if (frontend != null) {
+      frontend.update("kiln-announcement", bundle);
+    }
+  }
+
+  private Optional<Frontend> admit(MimeBundle bundle) {
     displayChars += bundle.length();
     if (++displays > MAX_DISPLAYS || displayChars > MAX_DISPLAY_CHARS) {
       throw new CellFailure(
           "TooMuchOutput", "A cell can display at most 10,000 outputs, of 200 MB in all.");
     }
     finish();
-    if (frontend != null) {
-      frontend.display(filtered(bundle));
-    }
+    return Optional.ofNullable(frontend);
   }
 
   /** Sends all text that is held back. */

@@ -104,7 +104,11 @@ public final class KernelServer {
                     channel.reply(request, request.type().replace("_request", "_reply"), reply));
       } else if (request.type().equals("comm_open")) {
         String id = request.content().path("comm_id").asText();
-        publisher.publish(request, "comm_close", Map.of("comm_id", id, "data", Map.of()));
+        boolean ours =
+            request.content().path("target_name").asText().equals("kiln") && channel.equals(shell);
+        // A comm lasts for one question, so a restart or a reload leaves no state to mend.
+        Map<String, Object> answer = ours ? kernel.ask(request.content().path("data")) : Map.of();
+        publisher.publish(request, "comm_close", Map.of("comm_id", id, "data", answer));
       }
     } finally {
       publisher.status(request, "idle");

@@ -1,5 +1,6 @@
 package dev.kiln.kernel.protocol;
 
+import com.fasterxml.jackson.databind.util.RawValue;
 import dev.kiln.kernel.cell.CellFailure;
 import dev.kiln.kernel.output.Frontend;
 import dev.kiln.kernel.output.MimeBundle;
@@ -7,6 +8,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
@@ -39,7 +41,17 @@ final class RequestFrontend implements Frontend {
 
   @Override
   public void display(MimeBundle bundle) {
-    publish("display_data", Map.of("data", bundle.forms(), "metadata", Map.of()));
+    publish("display_data", Map.of("data", dataOf(bundle), "metadata", Map.of()));
+  }
+
+  @Override
+  public void display(String id, MimeBundle bundle) {
+    publish("display_data", identified(id, bundle));
+  }
+
+  @Override
+  public void update(String id, MimeBundle bundle) {
+    publish("update_display_data", identified(id, bundle));
   }
 
   @Override
@@ -92,5 +104,19 @@ final class RequestFrontend implements Frontend {
       takesInput = false;
       prompts.forEach(prompt -> prompt.complete(END_OF_INPUT));
     }
+  }
+
+  private static Map<String, Object> identified(String id, MimeBundle bundle) {
+    return Map.of(
+        "data", dataOf(bundle), "metadata", Map.of(), "transient", Map.of("display_id", id));
+  }
+
+  /** The protocol wants a JSON form as JSON, not as a string. */
+  private static Map<String, Object> dataOf(MimeBundle bundle) {
+    Map<String, Object> data = new TreeMap<>();
+    bundle
+        .forms()
+        .forEach((type, form) -> data.put(type, type.endsWith("json") ? new RawValue(form) : form));
+    return data;
   }
 }

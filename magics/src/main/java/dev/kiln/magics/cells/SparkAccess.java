@@ -5,6 +5,7 @@ import dev.kiln.kernel.Kernel;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.output.Output;
 import dev.kiln.magics.Prelude;
+import dev.kiln.magics.lab.ProgressReporter;
 import dev.kiln.spark.internal.CatalogSettings;
 import dev.kiln.spark.session.Jobs;
 import dev.kiln.spark.session.SparkRuntime;
@@ -32,6 +33,7 @@ public final class SparkAccess {
             List.of(KilledTaskStopper.class.getName()),
             jobs);
     output = kernel.output();
+    ProgressReporter.start(runtime, jobs, output);
     kernel.onCellStart(jobs::nextCell);
     kernel.onInterrupt(
         () -> runtime.running().ifPresent(session -> jobs.cancelCell(session.sparkContext())));
@@ -73,6 +75,6 @@ public final class SparkAccess {
                 context.version(),
                 context.master(),
                 context.applicationId(),
-                SparkRuntime.uiLink(session).map(link -> " UI: " + link).orElse("")));
+                SparkRuntime.uiLink(context, "/jobs/?").map(link -> " UI: " + link).orElse("")));
   }
 }

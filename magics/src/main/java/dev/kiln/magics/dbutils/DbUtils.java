@@ -11,7 +11,11 @@ public final class DbUtils {
   /** The notebook's parameters. */
   public final Widgets widgets;
 
-  public DbUtils(Fs fs, Secrets secrets, Widgets widgets) {
+  /** A first look at a Dataset. */
+  public final Data data;
+
+  public DbUtils(Fs fs, Secrets secrets, Widgets widgets, Data data) {
+    this.data = data;
     this.fs = fs;
     this.secrets = secrets;
     this.widgets = widgets;
@@ -29,6 +33,6 @@ public final class DbUtils {
 
   @Override
   public String toString() {
-    return "dbutils: fs, secrets, widgets. dbutils.help() tells more.";
+    return "dbutils: fs, secrets, widgets, data. dbutils.help() tells more.";
   }
 }

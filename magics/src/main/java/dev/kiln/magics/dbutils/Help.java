@@ -15,7 +15,7 @@ record Help(String module, List<List<String>> entries) {
     try (InputStream in = Help.class.getResourceAsStream(module + ".txt")) {
       if (in == null) {
         throw new IllegalArgumentException(
-            "dbutils has no module " + module + ". It has fs, secrets and widgets.");
+            "dbutils has no module " + module + ". It has fs, secrets, widgets and data.");
       }
       String text = new String(in.readAllBytes(), UTF_8);
       return new Help(

@@ -4,28 +4,32 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.List;
 
-/** The definition of one parameter. */
-record Widget(Kind kind, String name, String defaultValue, List<String> choices, String label) {
-  enum Kind {
+/** One parameter, with its current value. */
+public record Widget(Kind kind, String name, String value, List<String> choices, String label) {
+  public enum Kind {
     TEXT,
     DROPDOWN,
     COMBOBOX,
     MULTISELECT
   }
 
-  Widget {
-    requireNonNull(defaultValue, "A widget's default can't be null.");
+  public Widget {
+    requireNonNull(value, "A widget's default can't be null.");
     choices = List.copyOf(choices);
   }
 
-  boolean accepts(String value) {
+  boolean accepts(String offered) {
     return switch (kind) {
       case TEXT, COMBOBOX -> true;
-      case DROPDOWN -> choices.contains(value);
+      case DROPDOWN -> choices.contains(offered);
       case MULTISELECT ->
-          value.isEmpty()
-              || choices.contains(value)
-              || choices.containsAll(List.of(value.split(",", -1)));
+          offered.isEmpty()
+              || choices.contains(offered)
+              || choices.containsAll(List.of(offered.split(",", -1)));
     };
+  }
+
+  Widget withValue(String next) {
+    return new Widget(kind, name, next, choices, label);
   }
 }

@@ -1,8 +1,14 @@
 package dev.kiln.magics.dbutils;
 
+import static java.util.Objects.requireNonNull;
+
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** {@code dbutils.widgets}: a notebook's parameters, all of them text. Thread-safe. */
 public final class Widgets {
@@ -18,6 +24,32 @@ public final class Widgets {
   }
 
   private final Map<String, Widget> byName = new LinkedHashMap<>();
+  private final Map<String, Consumer<Widget>> inputs = new HashMap<>();
+  private final Map<String, String> chosen = new HashMap<>();
+  private final Function<Widget, Consumer<Widget>> show;
+
+  /**
+   * Starts with no parameters.
+   *
+   * @param show shows a parameter's input, and returns the way to update that
+   */
+  public Widgets(Function<Widget, Consumer<Widget>> show) {
+    this.show = show;
+  }
+
+  /** Sets a parameter, as its input does. The value outlasts defining the parameter again. */
+  public synchronized void set(String name, String value) {
+    Widget widget = byName.get(name);
+    if (widget != null) {
+      if (!widget.accepts(value)) {
+        throw new IllegalArgumentException(
+            "'" + value + "' is not among the choices of " + name + ": " + widget.choices());
+      }
+      byName.put(name, widget.withValue(value));
+      requireNonNull(inputs.get(name)).accept(widget.withValue(value));
+    }
+    chosen.put(name, value);
+  }
 
   /** Defines a parameter that takes any text. */
   public void text(String name, String defaultValue) {
@@ -76,12 +108,13 @@ public final class Widgets {
   /** Reads all parameters, in the order of their definition. */
   public synchronized Map<String, String> getAll() {
     Map<String, String> values = new LinkedHashMap<>();
-    byName.forEach((name, widget) -> values.put(name, widget.defaultValue()));
+    byName.forEach((name, widget) -> values.put(name, widget.value()));
     return values;
   }
 
   /** Removes a parameter. */
   public synchronized void remove(String name) {
+    chosen.remove(name);
     if (byName.remove(name) == null) {
       throw new InputWidgetNotDefined(name);
     }
@@ -89,6 +122,7 @@ public final class Widgets {
 
   /** Removes all parameters. */
   public synchronized void removeAll() {
+    chosen.keySet().removeAll(byName.keySet());
     byName.clear();
   }
 
@@ -110,15 +144,21 @@ public final class Widgets {
               + " has "
               + widget.choices().size());
     }
-    if (!widget.accepts(widget.defaultValue())) {
+    if (!widget.accepts(widget.value())) {
       throw new IllegalArgumentException(
           "The default of "
               + widget.name()
               + ", '"
-              + widget.defaultValue()
+              + widget.value()
               + "', is not among its choices "
               + widget.choices());
     }
-    byName.put(widget.name(), widget);
+    Widget current =
+        Optional.ofNullable(chosen.get(widget.name()))
+            .filter(widget::accepts)
+            .map(widget::withValue)
+            .orElse(widget);
+    byName.put(widget.name(), current);
+    inputs.put(widget.name(), show.apply(current));
   }
 }

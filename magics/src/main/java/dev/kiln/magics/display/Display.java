@@ -1,25 +1,28 @@
 package dev.kiln.magics.display;
 
+import dev.kiln.home.Redactor;
 import dev.kiln.kernel.output.MimeBundle;
 import dev.kiln.kernel.output.Output;
 import dev.kiln.kernel.output.ValueText;
+import dev.kiln.magics.dbutils.Widget;
 import dev.kiln.spark.internal.DatasetText;
+import dev.kiln.spark.rows.Heading;
 import dev.kiln.spark.rows.Page;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.invoke.MethodType;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.BaseStream;
 import org.apache.spark.api.java.JavaRDDLike;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.types.NumericType;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses how a value is shown, and shows it. */
@@ -41,6 +44,10 @@ public final class Display {
   }
 
   public void show(@Nullable Object value, int maxRows) {
+    if (value instanceof Dataset<?> stream && stream.isStreaming()) {
+      LiveTable.show(stream, limitsFor(maxRows), output);
+      return;
+    }
     try {
       Optional<MimeBundle> picture = Pictures.of(value);
       output.display(
@@ -53,8 +60,21 @@ public final class Display {
     }
   }
 
+  public Chart chart(Dataset<?> data) {
+    return new Chart(output, data, null);
+  }
+
+  /** Shows a parameter as an input, and returns the way to show its later values. */
+  public Consumer<Widget> showWidget(Widget widget) {
+    Consumer<MimeBundle> shown = output.displayUpdatable(bundleOf(widget));
+    return changed -> shown.accept(bundleOf(changed));
+  }
+
   public void showHtml(String html) {
-    output.display(MimeBundle.text(html).with(MimeBundle.HTML, images.embedIn(html)));
+    output.display(
+        MimeBundle.text(html)
+            .with(MimeBundle.HTML, images.embedIn(html))
+            .with(Json.type("frame"), "{}"));
   }
 
   public void showMarkdown(String markdown) {
@@ -73,16 +93,11 @@ public final class Display {
   }
 
   private static Table recordTable(Iterable<?> records, Class<?> type, Page.Limits limits) {
-    List<Table.Heading> headings =
+    List<Heading> headings =
         Arrays.stream(type.getRecordComponents())
-            .map(
-                component -> new Table.Heading(component.getName(), isNumeric(component.getType())))
+            .map(component -> ValueRows.heading(component.getName(), component.getType()))
             .toList();
     return Table.of(headings, Page.of(records.iterator(), ValueRows::of, limits), limits);
-  }
-
-  private static boolean isNumeric(Class<?> type) {
-    return Number.class.isAssignableFrom(MethodType.methodType(type).wrap().returnType());
   }
 
   private static Page.Limits limitsFor(int rows) {
@@ -91,6 +106,26 @@ public final class Display {
     }
     return new Page.Limits(
         rows, MEGABYTE * Math.min(MAX_MEGABYTES, 2 * Math.max(1, rows / DEFAULT_ROWS)));
+  }
+
+  private static MimeBundle bundleOf(Widget widget) {
+    String text = Redactor.PROCESS.redact(widget.label() + ": " + widget.value());
+    String kind = widget.kind().name().toLowerCase(Locale.ROOT);
+    Map<String, Object> data =
+        Map.of(
+            "kind",
+            kind,
+            "name",
+            widget.name(),
+            "label",
+            widget.label(),
+            "value",
+            widget.value(),
+            "choices",
+            widget.choices());
+    return MimeBundle.text(text)
+        .with(MimeBundle.HTML, "<code>" + HtmlLayout.escape(text) + "</code>")
+        .with(Json.type("widget"), Json.of(data));
   }
 
   private static MimeBundle bundleOf(Table table) {
@@ -119,14 +154,7 @@ public final class Display {
   }
 
   private static Table datasetTable(Dataset<?> data, Page.Limits limits) {
-    if (data.isStreaming()) {
-      throw new IllegalArgumentException(
-          "display can't show a stream. Write it to the memory sink, and display that table.");
-    }
-    List<Table.Heading> headings =
-        Arrays.stream(data.schema().fields())
-            .map(field -> new Table.Heading(field.name(), field.dataType() instanceof NumericType))
-            .toList();
+    List<Heading> headings = Arrays.stream(data.schema().fields()).map(Heading::of).toList();
     return Table.of(
         headings,
         headings.isEmpty() ? new Page(List.of(), false) : DatasetText.firstRows(data, limits),

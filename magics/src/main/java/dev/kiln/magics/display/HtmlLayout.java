@@ -1,6 +1,7 @@
 package dev.kiln.magics.display;
 
 import com.google.common.html.HtmlEscapers;
+import dev.kiln.spark.rows.Heading;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +16,7 @@ final class HtmlLayout {
             .append("<div style=\"max-height:28em;overflow:auto\">\n")
             .append(
                 "<table style=\"margin:0;table-layout:auto;white-space:pre-wrap\">\n<thead><tr>");
-    for (Table.Heading heading : table.headings()) {
+    for (Heading heading : table.headings()) {
       html.append(cell("th", heading, escape(heading.name())));
     }
     html.append("</tr></thead>\n<tbody>\n");
@@ -32,15 +33,17 @@ final class HtmlLayout {
       html.append("</tr>\n");
     }
     return html.append("</tbody>\n</table>\n</div>\n<small>")
-        .append(table.footer())
+        .append(escape(table.footer()))
         .append("</small>\n</div>")
         .toString();
   }
 
-  private static String cell(String tag, Table.Heading heading, String content) {
+  private static String cell(String tag, Heading heading, String content) {
     return "<"
         + tag
-        + (heading.numeric() ? " style=\"text-align:right\">" : " style=\"text-align:left\">")
+        + (heading.kind() == Heading.Kind.NUMBER
+            ? " style=\"text-align:right\">"
+            : " style=\"text-align:left\">")
         + content
         + "</"
         + tag
@@ -48,7 +51,7 @@ final class HtmlLayout {
   }
 
   /** JupyterLab cuts math out of the source before it parses it, unless the signs are entities. */
-  private static String escape(String text) {
+  static String escape(String text) {
     return HtmlEscapers.htmlEscaper().escape(text).replace("$", "&#36;").replace("\\", "&#92;");
   }
 }

@@ -2,69 +2,130 @@ package dev.kiln.magics.display;
 
 import dev.kiln.home.Redactor;
 import dev.kiln.kernel.output.MimeBundle;
+import dev.kiln.spark.rows.Heading;
 import dev.kiln.spark.rows.Page;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A table that is ready to show: every value is text or null.
  *
- * @param limits what it was cut to, if it is truncated
+ * @param nested for each nested column, by position, each row's value as JSON
+ * @param footer the count of rows, and whether they are all
  */
 record Table(
     List<Heading> headings,
     List<List<@Nullable String>> rows,
+    Map<Integer, List<@Nullable String>> nested,
     boolean truncated,
-    Page.Limits limits) {
-  record Heading(String name, boolean numeric) {}
+    String footer) {
 
-  /** Lays rows out by position, or by name where they don't all have the given columns. */
+  /** Lays rows out by position, or by name where they don't all have the same columns. */
   static Table of(List<Heading> known, Page page, Page.Limits limits) {
-    List<Heading> headings = new ArrayList<>(known);
-    List<String> names = new ArrayList<>(known.stream().map(Heading::name).toList());
+    List<Heading> headings = headingsOf(known, page);
+    List<String> names = namesOf(headings);
     List<List<@Nullable String>> rows = new ArrayList<>();
+    Map<Integer, List<@Nullable String>> nested = new TreeMap<>();
     for (Page.TextRow row : page.rows()) {
-      if (!row.columns().equals(names)) {
-        List<String> added =
-            names.isEmpty()
-                ? row.columns()
-                : row.columns().stream().filter(name -> !names.contains(name)).toList();
-        names.addAll(added);
-        added.forEach(name -> headings.add(new Heading(name, false)));
-      }
-    }
-    for (Page.TextRow row : page.rows()) {
-      boolean inOrder = row.columns().equals(names);
+      List<String> own = namesOf(row.columns());
+      boolean inOrder = own.equals(names);
       List<@Nullable String> values = new ArrayList<>();
       for (int i = 0; i < names.size(); i++) {
-        int at = inOrder ? i : row.columns().indexOf(names.get(i));
+        int at = inOrder ? i : own.indexOf(names.get(i));
         String value = at < 0 ? null : row.values().get(at);
         // Before the layout, whose escapes and widths would give a secret away.
         values.add(value == null ? null : Redactor.PROCESS.redact(value));
+        if (headings.get(i).kind() == Heading.Kind.NESTED) {
+          nested.computeIfAbsent(i, unused -> new ArrayList<>()).add(row.nested().get(at));
+        }
       }
       rows.add(values);
     }
-    return new Table(headings, rows, page.truncated(), limits);
+    return new Table(headings, rows, nested, page.truncated(), footerOf(page, limits));
   }
 
-  MimeBundle toBundle() {
+  static String count(long rows) {
+    return String.format(Locale.ROOT, "%,d %s", rows, rows == 1 ? "row" : "rows");
+  }
+
+  Table withFooter(String text) {
+    return new Table(headings, rows, nested, truncated, text);
+  }
+
+  MimeBundle toStaticBundle() {
     return MimeBundle.text(PipeLayout.of(this)).with(MimeBundle.HTML, HtmlLayout.of(this));
   }
 
-  String footer() {
-    String count =
-        String.format(Locale.ROOT, "%,d %s", rows.size(), rows.size() == 1 ? "row" : "rows");
-    if (!truncated) {
+  MimeBundle toBundle() {
+    return toBundle(Map.of());
+  }
+
+  MimeBundle toBundle(Map<String, String> extra) {
+    List<Map<String, String>> columns =
+        headings.stream()
+            .map(
+                heading ->
+                    Map.of(
+                        "name",
+                        heading.name(),
+                        "type",
+                        heading.type(),
+                        "kind",
+                        heading.kind().name().toLowerCase(Locale.ROOT)))
+            .toList();
+    Map<String, Object> data = new TreeMap<>(extra);
+    data.putAll(
+        Map.of(
+            "columns",
+            columns,
+            "rows",
+            rows,
+            "nested",
+            nested,
+            "truncated",
+            truncated,
+            "footer",
+            footer));
+    return toStaticBundle().with(Json.type("table"), Json.of(data));
+  }
+
+  private static List<Heading> headingsOf(List<Heading> known, Page page) {
+    List<Heading> headings =
+        new ArrayList<>(
+            known.isEmpty() && !page.rows().isEmpty() ? page.rows().get(0).columns() : known);
+    for (List<Heading> columns :
+        page.rows().stream().map(Page.TextRow::columns).distinct().toList()) {
+      List<String> names = namesOf(headings);
+      boolean inOrder = namesOf(columns).equals(names);
+      for (int i = 0; i < columns.size(); i++) {
+        int at = inOrder ? i : names.indexOf(columns.get(i).name());
+        if (at < 0) {
+          headings.add(columns.get(i));
+        } else {
+          headings.set(at, headings.get(at).merge(columns.get(i)));
+        }
+      }
+    }
+    return headings;
+  }
+
+  private static List<String> namesOf(List<Heading> headings) {
+    return headings.stream().map(Heading::name).toList();
+  }
+
+  private static String footerOf(Page page, Page.Limits limits) {
+    String count = count(page.rows().size());
+    if (!page.truncated()) {
       return count;
     }
-    return rows.size() == limits.rows()
-        ? "The first " + count + " (truncated)"
-        : String.format(
-            Locale.ROOT,
-            "The first %s (truncated at %,d MB)",
-            count,
-            limits.bytes() / Display.MEGABYTE);
+    return "The first "
+        + count
+        + (page.rows().size() == limits.rows()
+            ? " (truncated)"
+            : " (truncated at " + limits.bytes() / Display.MEGABYTE + " MB)");
   }
 }

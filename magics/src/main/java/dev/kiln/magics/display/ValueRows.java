@@ -1,14 +1,23 @@
 package dev.kiln.magics.display;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.kiln.kernel.output.ValueText;
+import dev.kiln.spark.rows.Heading;
 import dev.kiln.spark.rows.Page;
+import java.lang.invoke.MethodType;
 import java.lang.reflect.RecordComponent;
 import java.math.BigDecimal;
+import java.time.LocalDate;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -18,47 +27,98 @@ import scala.jdk.javaapi.CollectionConverters;
 
 /** Writes a Java value as a table row. It runs in tasks too. */
 final class ValueRows {
-  private static final List<String> SINGLE = List.of("value");
   private static final int MAX_VALUE_CHARS = 2_000_000;
+  private static final int MAX_DEPTH = 10;
+
+  private record Part(String name, @Nullable Object value) {}
 
   private ValueRows() {}
 
   static Page.TextRow of(@Nullable Object item) {
+    List<Part> parts = partsOf(item).orElseGet(() -> List.of(new Part("value", item)));
+    List<Heading> headings = new ArrayList<>();
+    List<@Nullable String> values = new ArrayList<>();
+    Map<Integer, String> nested = new HashMap<>();
+    for (Part part : parts) {
+      Heading heading =
+          part.value() == null
+              ? new Heading(part.name(), "", Heading.Kind.TEXT)
+              : heading(part.name(), part.value().getClass());
+      String text = text(part.value());
+      if (heading.kind() == Heading.Kind.NESTED && Page.isExpandable(text)) {
+        nested.put(values.size(), tree(part.value(), MAX_DEPTH).toString());
+      }
+      headings.add(heading);
+      values.add(text);
+    }
+    return new Page.TextRow(headings, values, nested, false);
+  }
+
+  static Heading heading(String name, Class<?> declared) {
+    Class<?> type = MethodType.methodType(declared).wrap().returnType();
+    for (Class<?> container : List.of(List.class, Set.class, Map.class, Row.class)) {
+      if (container.isAssignableFrom(type)) {
+        return new Heading(name, container.getSimpleName(), Heading.Kind.NESTED);
+      }
+    }
+    Heading.Kind kind =
+        Number.class.isAssignableFrom(type) ? Heading.Kind.NUMBER : Heading.Kind.TEXT;
+    if (type.isRecord() || (type.isArray() && !type.equals(byte[].class))) {
+      kind = Heading.Kind.NESTED;
+    }
+    return new Heading(
+        name, type.getSimpleName(), type.equals(LocalDate.class) ? Heading.Kind.TIME : kind);
+  }
+
+  private static Optional<List<Part>> partsOf(@Nullable Object item) {
     if (item instanceof Row row) {
-      List<String> names =
-          row.schema() != null ? List.of(row.schema().fieldNames()) : numbered(row.size());
-      return textRow(names, row::get);
+      return parts(
+          row.size(),
+          i ->
+              new Part(
+                  row.schema() == null ? "_" + (i + 1) : row.schema().apply(i).name(), row.get(i)));
     }
     if (item instanceof Record record) {
       RecordComponent[] components = record.getClass().getRecordComponents();
-      return textRow(
-          Arrays.stream(components).map(RecordComponent::getName).toList(),
-          i -> valueOf(components[i], record));
+      return parts(
+          components.length,
+          i -> new Part(components[i].getName(), valueOf(components[i], record)));
     }
     if (item instanceof Map.Entry<?, ?> entry) {
-      return textRow(List.of("key", "value"), i -> i == 0 ? entry.getKey() : entry.getValue());
+      return Optional.of(
+          List.of(new Part("key", entry.getKey()), new Part("value", entry.getValue())));
     }
     if (item instanceof Map<?, ?> map) {
-      Object[] keys = map.keySet().toArray();
-      return textRow(Arrays.stream(keys).map(String::valueOf).toList(), i -> map.get(keys[i]));
+      return Optional.of(
+          map.entrySet().stream()
+              .map(entry -> new Part(String.valueOf(entry.getKey()), entry.getValue()))
+              .toList());
     }
-    if (item instanceof scala.Product tuple
-        && item.getClass().getName().startsWith("scala.Tuple")) {
-      return textRow(numbered(tuple.productArity()), tuple::productElement);
-    }
-    return textRow(SINGLE, i -> item);
+    return item instanceof scala.Product tuple
+            && item.getClass().getName().startsWith("scala.Tuple")
+        ? parts(tuple.productArity(), i -> new Part("_" + (i + 1), tuple.productElement(i)))
+        : Optional.empty();
   }
 
-  private static List<String> numbered(int count) {
-    return IntStream.rangeClosed(1, count).mapToObj(i -> "_" + i).toList();
+  private static Optional<List<Part>> parts(int count, IntFunction<Part> part) {
+    return Optional.of(IntStream.range(0, count).mapToObj(part).toList());
   }
 
-  private static Page.TextRow textRow(List<String> names, IntFunction<@Nullable Object> valueAt) {
-    List<@Nullable String> values = new ArrayList<>();
-    for (int i = 0; i < names.size(); i++) {
-      values.add(text(valueAt.apply(i)));
+  private static JsonNode tree(@Nullable Object value, int depth) {
+    JsonNodeFactory json = JsonNodeFactory.instance;
+    Object items =
+        value != null && value.getClass().isArray() ? ValueText.elementsOf(value) : value;
+    if (depth > 0 && items instanceof Collection<?> elements) {
+      return json.arrayNode()
+          .addAll(elements.stream().map(element -> tree(element, depth - 1)).toList());
     }
-    return new Page.TextRow(names, values);
+    Optional<List<Part>> parts = depth > 0 ? partsOf(value) : Optional.empty();
+    if (parts.isPresent()) {
+      ObjectNode fields = json.objectNode();
+      parts.get().forEach(part -> fields.set(part.name(), tree(part.value(), depth - 1)));
+      return fields;
+    }
+    return value == null ? json.nullNode() : json.textNode(text(value));
   }
 
   private static @Nullable String text(@Nullable Object value) {

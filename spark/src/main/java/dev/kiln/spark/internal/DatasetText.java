@@ -1,10 +1,14 @@
 package dev.kiln.spark.internal;
 
+import dev.kiln.spark.rows.Heading;
 import dev.kiln.spark.rows.Page;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.catalyst.InternalRow;
@@ -18,6 +22,8 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
@@ -31,37 +37,40 @@ public final class DatasetText {
   private DatasetText() {}
 
   public static Page firstRows(Dataset<?> data, Page.Limits limits) {
-    List<String> names = List.of(data.columns());
+    RowText formatter =
+        new RowText(
+            data.schema(),
+            new NestedJson(data.sparkSession().conf().get("spark.sql.session.timeZone")));
     // By position, since names may repeat or hold dots.
     String[] positions =
-        IntStream.range(0, names.size()).mapToObj(i -> "c" + i).toArray(String[]::new);
-    Column[] texts =
-        Arrays.stream(positions)
-            .map(functions::col)
-            .map(DatasetText::asText)
-            .toArray(Column[]::new);
+        IntStream.range(0, data.schema().size()).mapToObj(i -> "c" + i).toArray(String[]::new);
+    Stream<Column> texts = Arrays.stream(positions).map(functions::col).map(DatasetText::asText);
+    Stream<Column> nested = formatter.nestedColumns.stream().map(i -> functions.col(positions[i]));
     QueryExecution query =
-        data.toDF(positions).select(texts).limit(limits.rows() + 1).queryExecution();
+        data.toDF(positions)
+            .select(Stream.concat(texts, nested).toArray(Column[]::new))
+            .limit(limits.rows() + 1)
+            .queryExecution();
     return SQLExecution.withNewExecutionId(
         query,
         Option.apply("display"),
         () ->
             query.executedPlan() instanceof AdaptiveSparkPlanExec adaptive
-                ? adaptive.withFinalPlanUpdate(plan -> take(plan, names, limits))
-                : take(query.executedPlan(), names, limits));
+                ? adaptive.withFinalPlanUpdate(plan -> take(plan, formatter, limits))
+                : take(query.executedPlan(), formatter, limits));
   }
 
-  private static Column asText(Column value) {
+  /** A value as a table shows it, or null. */
+  public static Column asText(Column value) {
     Column text =
         ExpressionUtils.column(
             new ToPrettyString(ExpressionUtils.expression(value), Option.empty()));
     return functions.when(value.isNotNull(), text);
   }
 
-  private static Page take(SparkPlan plan, List<String> names, Page.Limits limits) {
-    Page.Formatter<InternalRow> formatter = row -> new Page.TextRow(names, valuesOf(row));
+  private static Page take(SparkPlan plan, RowText formatter, Page.Limits limits) {
     if (plan instanceof QueryStageExec stage) {
-      return take(stage.plan(), names, limits);
+      return take(stage.plan(), formatter, limits);
     }
     if (plan instanceof LocalTableScanExec) {
       return Page.of(Arrays.asList(plan.executeCollect()).iterator(), formatter, limits);
@@ -72,11 +81,41 @@ public final class DatasetText {
     return Page.of(plan.execute().toJavaRDD(), formatter, limits, Integer.MAX_VALUE);
   }
 
-  private static List<@Nullable String> valuesOf(InternalRow row) {
-    List<@Nullable String> values = new ArrayList<>();
-    for (int i = 0; i < row.numFields(); i++) {
-      values.add(row.isNullAt(i) ? null : row.getUTF8String(i).toString());
+  /** Reads a row that has each column's text, and then the nested columns themselves. */
+  private static final class RowText implements Page.Formatter<InternalRow> {
+    private static final long serialVersionUID = 1L;
+
+    private final StructType schema;
+    private final NestedJson json;
+    private final List<Heading> headings;
+    private final List<Integer> nestedColumns;
+
+    RowText(StructType schema, NestedJson json) {
+      this.schema = schema;
+      this.json = json;
+      headings = Arrays.stream(schema.fields()).map(Heading::of).toList();
+      nestedColumns =
+          IntStream.range(0, headings.size())
+              .filter(i -> headings.get(i).kind() == Heading.Kind.NESTED)
+              .boxed()
+              .toList();
     }
-    return values;
+
+    @Override
+    public Page.TextRow format(InternalRow row) {
+      List<@Nullable String> values = new ArrayList<>();
+      for (int i = 0; i < headings.size(); i++) {
+        values.add(row.isNullAt(i) ? null : row.getUTF8String(i).toString());
+      }
+      Map<Integer, String> nested = new HashMap<>();
+      for (int i = 0; i < nestedColumns.size(); i++) {
+        int column = nestedColumns.get(i);
+        if (Page.isExpandable(values.get(column))) {
+          DataType type = schema.apply(column).dataType();
+          nested.put(column, json.of(row.get(headings.size() + i, type), type).toString());
+        }
+      }
+      return new Page.TextRow(headings, values, nested, false);
+    }
   }
 }

@@ -82,6 +82,10 @@ public final class Internals {
     return column(session, "SHOW TABLES" + in, 1);
   }
 
+  public static boolean isTemporaryView(SparkSession session, String name) {
+    return session.sessionState().catalog().getRawTempView(name).isDefined();
+  }
+
   public static List<String> namespaceNames(SparkSession session, List<String> parent) {
     return column(
         session,

@@ -8,6 +8,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
@@ -21,19 +22,22 @@ public record Page(List<TextRow> rows, boolean truncated) implements Serializabl
   /** No round of tasks can send the driver more than this many times the byte limit. */
   private static final int MAX_PARTITIONS_AT_ONCE = 64;
 
+  private static final int MAX_EXPANDABLE_CHARS = 100_000;
+
   public record Limits(int rows, int bytes) implements Serializable {}
 
   /**
-   * One row's values, and the names of their columns.
+   * One row's values, and their columns.
    *
+   * @param nested by position, the JSON of each struct, array or map that can be expanded
    * @param clipped whether values were cut, as the row alone is over the byte limit
    */
-  public record TextRow(List<String> columns, List<@Nullable String> values, boolean clipped)
+  public record TextRow(
+      List<Heading> columns,
+      List<@Nullable String> values,
+      Map<Integer, String> nested,
+      boolean clipped)
       implements Serializable {
-    public TextRow(List<String> columns, List<@Nullable String> values) {
-      this(columns, values, false);
-    }
-
     long bytes() {
       return values.stream()
           .mapToLong(value -> value == null ? 0 : value.getBytes(UTF_8).length)
@@ -51,12 +55,17 @@ public record Page(List<TextRow> rows, boolean truncated) implements Serializabl
                 ? value
                 : requireNonNull(value).substring(0, value.offsetByCodePoints(0, share)) + "…");
       }
-      return new TextRow(columns, cut, true);
+      return new TextRow(columns, cut, Map.of(), true);
     }
   }
 
   public interface Formatter<T> extends Serializable {
     TextRow format(T item);
+  }
+
+  /** Whether a nested value with this text is worth sending a second time, as JSON. */
+  public static boolean isExpandable(@Nullable String text) {
+    return text != null && text.length() <= MAX_EXPANDABLE_CHARS;
   }
 
   /** Takes from an iterator only as much as the limits allow, and one item more. */

@@ -2,6 +2,7 @@ package dev.kiln.spark.session;
 
 import dev.kiln.spark.internal.NotebookContext;
 import dev.kiln.spark.tasks.Snapshots;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
@@ -14,6 +15,7 @@ import org.apache.spark.scheduler.SparkListenerJobStart;
 /** Ties each Spark job to the running cell, and to the notebook's variables as they are then. */
 public final class Jobs extends SparkListener implements NotebookContext.JobHook {
   private static final String STREAMING_QUERY = "sql.streaming.queryId";
+  private static final int SHOWN_JOBS = 5;
   private static final String NO_JOBS = "kiln.noJobs";
 
   private final Map<Integer, String> snapshotsByJob = new ConcurrentHashMap<>();
@@ -22,6 +24,11 @@ public final class Jobs extends SparkListener implements NotebookContext.JobHook
   /** Jobs from now on belong to a new cell. */
   public void nextCell() {
     cells.incrementAndGet();
+  }
+
+  /** The running cell's latest jobs. */
+  public List<JobProgress> ofCell(SparkContext context) {
+    return JobProgress.withTag(context, cellTag(), SHOWN_JOBS);
   }
 
   /** Cancels the running cell's jobs. Streaming queries go on. */

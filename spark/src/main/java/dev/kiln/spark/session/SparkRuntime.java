@@ -86,12 +86,17 @@ public final class SparkRuntime {
     }
   }
 
-  /** The address of Spark's UI, with its token. */
-  public static Optional<String> uiLink(SparkSession session) {
-    Option<String> address = session.sparkContext().uiWebUrl();
+  /**
+   * The address of a page of Spark's UI, with its token.
+   *
+   * @param page a path and query that ends in {@code ?} or {@code &}
+   */
+  public static Optional<String> uiLink(SparkContext context, String page) {
+    Option<String> address = context.uiWebUrl();
     return address.isEmpty()
         ? Optional.empty()
-        : Optional.of(UiGuard.linkTo("http://127.0.0.1:" + URI.create(address.get()).getPort()));
+        : Optional.of(
+            UiGuard.withToken("http://127.0.0.1:" + URI.create(address.get()).getPort() + page));
   }
 
   private Optional<SparkSession> started() {

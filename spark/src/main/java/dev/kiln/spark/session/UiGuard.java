@@ -26,8 +26,8 @@ public final class UiGuard extends HttpFilter {
   private static final long serialVersionUID = 1L;
   private static final String TOKEN = UUID.randomUUID().toString().replace("-", "");
 
-  static String linkTo(String address) {
-    return address + "/jobs/?token=" + TOKEN;
+  static String withToken(String address) {
+    return address + "token=" + TOKEN;
   }
 
   @Override

@@ -1,0 +1,41 @@
+const JAVA = "text/x-java";
+
+/** @type {Record<string, string>} */
+const LANGUAGES = {
+  sql: "text/x-sql",
+  sh: "text/x-sh",
+  md: "text/x-ipythongfm",
+  fs: "text/plain",
+  maven: "text/plain",
+  run: "text/plain",
+};
+
+/**
+ * Highlights each cell in the language of its magic.
+ *
+ * @param {NotebookPanel} panel
+ */
+export function highlightMagics(panel) {
+  /** @type {WeakSet<CellModel>} */
+  const watched = new WeakSet();
+  /** @param {CellModel} cell */
+  const update = (cell) => {
+    if (cell.type === "code" && panel.content.codeMimetype === JAVA) {
+      const magic = /^\s*(?:%%?time\s+)?(?:%%?(\w+)|(!))/.exec(cell.sharedModel.getSource().slice(0, 200));
+      cell.mimeType = LANGUAGES[magic?.[2] ? "sh" : (magic?.[1].toLowerCase() ?? "")] ?? JAVA;
+    }
+  };
+  const watchAll = () => {
+    for (const { model } of panel.content.widgets) {
+      if (!watched.has(model)) {
+        watched.add(model);
+        model.contentChanged.connect(update);
+        // The notebook sets all cells back to Java when it hears from the kernel.
+        model.mimeTypeChanged.connect(() => queueMicrotask(() => update(model)));
+        update(model);
+      }
+    }
+  };
+  panel.model?.cells.changed.connect(() => queueMicrotask(watchAll));
+  watchAll();
+}

@@ -1,0 +1,107 @@
+import { CHART, renderChart } from "./chart.js";
+import { element } from "./dom.js";
+import { FRAME, renderFrame } from "./frame.js";
+import { highlightMagics } from "./highlight.js";
+import { INotebookTracker, IRenderMimeRegistry, Widget } from "./jupyter.js";
+import { DataPanel } from "./panel.js";
+import { showProgress } from "./progress.js";
+import { renderTable, TABLE } from "./table.js";
+import { renderWidget, WIDGET } from "./widget.js";
+
+/** Ahead of HTML's 50, which is each output's form for other front ends. */
+const RANK = 10;
+
+/** @type {NotebookTracker | undefined} */
+let notebooks;
+
+/** @param {MimeModel} model */
+function ownerOf(model) {
+  /** @type {ReturnType<Place["owner"]>} */
+  let owner;
+  notebooks?.forEach((panel) => {
+    for (const cell of /** @type {CodeCell[]} */ (panel.content.widgets)) {
+      for (let i = 0; i < (cell.model.outputs?.length ?? 0); i++) {
+        owner = cell.model.outputs.get(i) === model ? { panel, cell } : owner;
+      }
+    }
+  });
+  return owner;
+}
+
+class Renderer extends Widget {
+  /**
+   * @param {(place: Place) => void} render
+   * @param {RenderMime} rendermime
+   */
+  constructor(render, rendermime) {
+    super();
+    this.render = render;
+    this.rendermime = rendermime;
+    /** @type {Place | undefined} */
+    this.place = undefined;
+    this.addClass("kiln-output");
+    // Or the notebook would take the arrow keys and letters for its own commands.
+    this.node.dataset.lmSuppressShortcuts = "true";
+  }
+
+  /** @param {MimeModel} model */
+  async renderModel(model) {
+    // An update comes as a new model for the same place.
+    /** @type {Place} */
+    const place = (this.place ??= /** @type {Place} */ ({
+      node: this.node,
+      rendermime: this.rendermime,
+      owner: () => ownerOf(place.model),
+      onDispose: (action) => void this.disposed.connect(action),
+    }));
+    place.model = model;
+    this.render(place);
+  }
+}
+
+/** @type {import("@jupyterlab/application").JupyterFrontEndPlugin<void>} */
+const outputs = {
+  id: "kiln-lab:outputs",
+  description: "Kiln's tables, charts, widgets and HTML frames.",
+  autoStart: true,
+  requires: [IRenderMimeRegistry],
+  /** @param {RenderMime} rendermime */
+  activate(_app, rendermime) {
+    document.head.append(
+      element("link", { rel: "stylesheet", href: new URL("style.css", import.meta.url).href }),
+    );
+    const renderers = {
+      [TABLE]: renderTable,
+      [CHART]: renderChart,
+      [WIDGET]: renderWidget,
+      [FRAME]: renderFrame,
+    };
+    for (const [mimeType, render] of Object.entries(renderers)) {
+      // An untrusted notebook runs no script and draws no spec: it shows its sanitized HTML.
+      const safe = mimeType === TABLE || mimeType === WIDGET;
+      rendermime.addFactory(
+        { safe, mimeTypes: [mimeType], createRenderer: () => new Renderer(render, rendermime) },
+        RANK,
+      );
+    }
+  },
+};
+
+/** @type {import("@jupyterlab/application").JupyterFrontEndPlugin<void>} */
+const notebook = {
+  id: "kiln-lab:notebook",
+  description: "Spark's progress, highlighting of magics, and the panel of DBFS and tables.",
+  autoStart: true,
+  requires: [INotebookTracker],
+  /** @param {NotebookTracker} tracker */
+  activate(app, tracker) {
+    notebooks = tracker;
+    tracker.widgetAdded.connect((_, panel) => {
+      showProgress(panel);
+      highlightMagics(panel);
+    });
+    app.shell.add(new DataPanel(tracker), "left", { rank: 150 });
+  },
+};
+
+export default [outputs, notebook];

@@ -1,0 +1,24 @@
+// JupyterLab's own modules, from the scope that it shares with extensions.
+
+/** @param {string} name */
+async function shared(name) {
+  const versions = /** @type {any} */ (window)._JUPYTERLAB["kiln-lab"].shared[name];
+  const provided = /** @type {any[]} */ (Object.values(versions));
+  return (await (provided.find((version) => version.loaded) ?? provided[0]).get())();
+}
+
+/** @type {typeof import("@lumino/widgets")} */
+export const { Widget } = await shared("@lumino/widgets");
+
+/** @type {typeof import("@jupyterlab/apputils")} */
+export const { Clipboard, InputDialog, showDialog, showErrorMessage, Dialog } =
+  await shared("@jupyterlab/apputils");
+
+/** @type {typeof import("@jupyterlab/notebook")} */
+export const { INotebookTracker, NotebookActions } = await shared("@jupyterlab/notebook");
+
+/** @type {typeof import("@jupyterlab/rendermime")} */
+export const { IRenderMimeRegistry } = await shared("@jupyterlab/rendermime");
+
+/** @type {typeof import("@jupyterlab/ui-components")} */
+export const { LabIcon } = await shared("@jupyterlab/ui-components");

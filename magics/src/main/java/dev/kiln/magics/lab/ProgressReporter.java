@@ -1,0 +1,59 @@
+package dev.kiln.magics.lab;
+
+import dev.kiln.kernel.output.MimeBundle;
+import dev.kiln.kernel.output.Output;
+import dev.kiln.kernel.runtime.Threads;
+import dev.kiln.magics.display.Json;
+import dev.kiln.spark.session.JobProgress;
+import dev.kiln.spark.session.Jobs;
+import dev.kiln.spark.session.SparkRuntime;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.LoggerFactory;
+
+/** Tells the JupyterLab extension how the running cell's jobs are going. */
+public final class ProgressReporter {
+  private static final Duration INTERVAL = Duration.ofMillis(400);
+
+  private final SparkRuntime spark;
+  private final Jobs jobs;
+  private final Output output;
+  private List<JobProgress> last = List.of();
+
+  private ProgressReporter(SparkRuntime spark, Jobs jobs, Output output) {
+    this.spark = spark;
+    this.jobs = jobs;
+    this.output = output;
+  }
+
+  public static void start(SparkRuntime spark, Jobs jobs, Output output) {
+    var unused =
+        Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("kiln-progress", task))
+            .scheduleWithFixedDelay(
+                new ProgressReporter(spark, jobs, output)::report,
+                0,
+                INTERVAL.toMillis(),
+                TimeUnit.MILLISECONDS);
+  }
+
+  private void report() {
+    try {
+      List<JobProgress> now =
+          spark.running().map(session -> jobs.ofCell(session.sparkContext())).orElse(List.of());
+      // Not at first sight, so that a job which takes only a moment never flashes up.
+      boolean lasting =
+          !last.isEmpty() && !now.isEmpty() && now.get(now.size() - 1).id() >= last.get(0).id();
+      if (lasting && (now.stream().anyMatch(JobProgress::active) || !now.equals(last))) {
+        output.announce(
+            new MimeBundle(Map.of(Json.type("progress"), Json.of(Map.of("jobs", now)))));
+      }
+      last = now;
+    } catch (RuntimeException e) {
+      LoggerFactory.getLogger(ProgressReporter.class)
+          .debug("Spark stopped while it was asked for progress", e);
+    }
+  }
+}
