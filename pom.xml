@@ -16,6 +16,7 @@
     <module>magics</module>
     <module>server</module>
     <module>cli</module>
+    <module>junit</module>
   </modules>
 
   <properties>

@@ -1,6 +1,8 @@
 """What the kernel sends for charts, summaries and nested values."""
 
+import base64
 import json
+from xml.etree import ElementTree
 
 import pytest
 
@@ -15,7 +17,9 @@ def data(kernel):
 
 def spec_of(kernel, call):
     shown = kernel.run(f"chart(many).{call};").displays[0]
-    assert {"text/plain", "text/html"} <= set(shown)
+    picture = ElementTree.fromstring(base64.b64decode(shown["text/html"].split("base64,")[1].removesuffix('">')))
+    assert len(picture) > 3
+    assert shown["text/plain"].startswith("+-")
     return shown[VEGA_LITE]
 
 

@@ -99,6 +99,7 @@ def test_a_redeclaration_can_use_the_old_value(kernel):
     assert "leave out var" in kernel.error('var text = text + "b";')
     assert kernel.value('String text = text + "b";') == "text: String = ab"
     assert "another name" in kernel.error("Object text = text;")
+    assert "another name" in kernel.error("Object again() { return text; } Object text = again();")
     assert kernel.value("text.length()") == "2"
 
 

@@ -134,7 +134,9 @@ def test_the_mounts_notebook_on_executors(tmp_path, s3, azurite):
         "KILN_SECRET_DEMO__S3_SECRET_KEY": s3.secret_key,
         "KILN_SECRET_DEMO__AZURE_KEY": azurite.key,
     }
-    run = kiln("run", CHECKOUT / "notebooks/mounts.ipynb", "--output", tmp_path / "out.ipynb", home=home, env=env)
+    run = kiln(
+        "run", CHECKOUT / "notebooks/mounts.ipynb", "--check", "--output", tmp_path / "out.ipynb", home=home, env=env
+    )
     assert run.returncode == 0, run.stdout
     cells = [cell for cell in read_notebook(tmp_path / "out.ipynb").cells if cell.cell_type == "code"]
     assert text_of(cells[1]) == "[REDACTED]"

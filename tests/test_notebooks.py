@@ -13,7 +13,7 @@ NOTEBOOKS = CHECKOUT / "notebooks"
 
 
 def under_kiln_run(name, home):
-    run = kiln("run", NOTEBOOKS / f"{name}.ipynb", "--output", home / "out.ipynb", home=home)
+    run = kiln("run", NOTEBOOKS / f"{name}.ipynb", "--check", "--output", home / "out.ipynb", home=home)
     assert run.returncode == 0, run.stdout + run.stderr
     return read_notebook(home / "out.ipynb")
 

@@ -43,6 +43,12 @@ def test_output_never_shows_it(kernel, code):
     assert not [part for part in ("hunter", "s3cr3t", "t0ken", "pa55word") if part in everything]
 
 
+def test_a_long_secret_is_hidden_where_it_is_cut_short(kernel):
+    kiln("secrets", "put", "vault", "pem", home=kernel.home, input="private-" * 40)
+    shown = kernel.run('var pem = dbutils.secrets.get("vault", "pem"); dataFrame("s STRING", row(pem)).show();')
+    assert "private" not in shown.stream("stdout") + kernel.inspect("pem")
+
+
 def test_a_plain_switch_is_not_taken_for_a_secret(kernel):
     assert kernel.value("false") == "false"
 

@@ -78,6 +78,14 @@ def spark(request, kernel, tmp_path_factory):
             'dbutils.fs.put("/tasks/in.txt", "a\\nb\\n", true); sc.textFile("/tasks/in.txt").map(s -> s + s).saveAsTextFile("/tasks/out"); spark.read().text("/tasks/out").count()',
             "2",
         ),
+        (
+            f'record Deep(double x) {{}} var deep = Map.of("a", List.of(List.of(new Deep(1.5)))); {TWO}.map(n -> deep.size()).first()',
+            "1",
+        ),
+        (
+            f"int[] cell = {{1}}; var run = {TWO}.map(n -> {{ Thread.sleep(300); return cell[0]; }}).collectAsync(); cell[0] = 2; run.get()",
+            "[1, 1]",
+        ),
     ],
 )
 def test_tasks_see_the_notebook(spark, code, result):
@@ -128,6 +136,11 @@ def test_a_large_variable_is_unpacked_once_on_each_executor(spark):
         (
             f"var hits = new java.util.concurrent.atomic.AtomicInteger(); {TWO}.foreach(n -> hits.addAndGet(n));",
             ["hits can't be changed"],
+        ),
+        (f"var bits = new BitSet(); {TWO}.foreach(n -> bits.set(n));", ["bits can't be changed"]),
+        (
+            "var wide = new ArrayList<>(IntStream.range(0, 99_999).boxed().toList()); sc.parallelize(List.of(1), 1).foreach(n -> wide.set(n, wide.get(n) + 1));",
+            ["wide can't be changed"],
         ),
         (f"{TWO}.foreach(n -> System.exit(3));", ["System.exit(3)"]),
         (f"class Plain {{}} {TWO}.map(n -> new Plain()).collect()", ["Plain", "implements Serializable"]),

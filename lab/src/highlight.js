@@ -26,7 +26,11 @@ export function highlightMagics(panel) {
     }
   };
   const watchAll = () => {
-    for (const { model } of panel.content.widgets) {
+    for (const { model, node } of panel.content.widgets) {
+      // An imported cell's title, which the style sheet shows.
+      if (model.getMetadata("title")) {
+        node.dataset.kilnTitle = model.getMetadata("title");
+      }
       if (!watched.has(model)) {
         watched.add(model);
         model.contentChanged.connect(update);

@@ -22,6 +22,8 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       LabCommand.class,
       RunCommand.class,
+      ImportCommand.class,
+      ExportCommand.class,
       InstallCommand.class,
       FsCliCommand.class,
       SecretsCommand.class

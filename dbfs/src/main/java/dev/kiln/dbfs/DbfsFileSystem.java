@@ -275,6 +275,15 @@ public final class DbfsFileSystem extends FileSystem {
     String name = own.toUri().getPath();
     for (Mount mount : mountsNear(own)) {
       if (DbfsPaths.isWithin(name, mount.mountPoint())) {
+        if (mount.isLocal() && remoteMounts != null) {
+          requireSharedFolder();
+          if (!backing().local().exists(mount.resolve(""))) {
+            throw new IllegalStateException(
+                "This executor lacks the folder of the mount "
+                    + mount
+                    + ". Share it with every worker, at the same path.");
+          }
+        }
         FileSystem store = mount.isLocal() ? backing().local() : backing().stores().of(mount);
         return new Stored(store, mount.resolve(name.substring(mount.mountPoint().length())));
       }

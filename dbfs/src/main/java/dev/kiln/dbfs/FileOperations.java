@@ -159,7 +159,7 @@ public final class FileOperations {
     Transfer transfer = new Transfer(this, conf, from, to, recurse);
     if (!transfer.rename()) {
       transfer.copy(progress);
-      remove(from, true);
+      transfer.removeSources();
     }
   }
 

@@ -26,7 +26,10 @@ final class Transfer {
   private static final Duration REPORT_INTERVAL = Duration.ofSeconds(2);
   private static final int BUFFER_BYTES = 1 << 16;
 
-  private record Step(FileStatus source, Path target) {}
+  /**
+   * {@code behindLink} marks what is reached through a link, and so is not the move's to remove.
+   */
+  private record Step(FileStatus source, Path target, boolean behindLink) {}
 
   private final FileOperations files;
   private final Configuration conf;
@@ -49,7 +52,7 @@ final class Transfer {
     sourceIdentity = Stored.forReading(from, conf).identity();
     boolean landsInside =
         source.isFile() && files.status(to).filter(FileStatus::isDirectory).isPresent();
-    plan(source, landsInside ? DbfsPaths.child(to, from.getName()) : to, new HashSet<>());
+    plan(source, landsInside ? DbfsPaths.child(to, from.getName()) : to, false, new HashSet<>());
   }
 
   /** Does the whole move in one step, if both ends are on one disk and nothing is merged. */
@@ -89,7 +92,35 @@ final class Transfer {
     }
   }
 
-  private void plan(FileStatus source, Path target, Set<String> ancestors) throws IOException {
+  /** Removes what was copied. A file that has come or changed since stays, with its folders. */
+  void removeSources() throws IOException {
+    for (int i = steps.size() - 1; i >= 0; i--) {
+      FileStatus copied = steps.get(i).source();
+      Path path = copied.getPath();
+      Optional<FileStatus> now = steps.get(i).behindLink() ? Optional.empty() : files.status(path);
+      if (now.isEmpty()) {
+        continue;
+      }
+      boolean unchanged =
+          copied.isDirectory()
+              ? files.list(path).isEmpty()
+              : (now.get().getLen() == copied.getLen()
+                  && now.get().getModificationTime() == copied.getModificationTime());
+      if (unchanged || isLink(path)) {
+        files.remove(path, true);
+      } else if (i == 0) {
+        throw new IOException(
+            path + " was written to during the move. What is new there was not moved.");
+      }
+    }
+  }
+
+  private boolean isLink(Path path) throws IOException {
+    return Stored.forReading(path, conf).localFile().filter(Files::isSymbolicLink).isPresent();
+  }
+
+  private void plan(FileStatus source, Path target, boolean behindLink, Set<String> ancestors)
+      throws IOException {
     String from = Stored.forReading(source.getPath(), conf).identity();
     String to = Stored.forWriting(target, conf).identity();
     if (DbfsPaths.isWithin(to, sourceIdentity) || DbfsPaths.isWithin(to, from)) {
@@ -107,7 +138,7 @@ final class Transfer {
               + source.getPath()
               + " is not.");
     }
-    steps.add(new Step(source, target));
+    steps.add(new Step(source, target, behindLink));
     totalBytes += source.getLen();
     if (source.isDirectory()) {
       if (!ancestors.add(from)) {
@@ -117,7 +148,11 @@ final class Transfer {
       }
       for (FileStatus child : files.list(source.getPath())) {
         checkInterrupt();
-        plan(child, DbfsPaths.child(target, child.getPath().getName()), ancestors);
+        plan(
+            child,
+            DbfsPaths.child(target, child.getPath().getName()),
+            behindLink || isLink(source.getPath()),
+            ancestors);
       }
       ancestors.remove(from);
     }

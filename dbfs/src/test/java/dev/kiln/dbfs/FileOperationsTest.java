@@ -83,6 +83,18 @@ class FileOperationsTest {
   }
 
   @Test
+  void aMoveRemovesOnlyWhatItCopied() throws IOException {
+    put("/outside/o.txt", "linked");
+    Files.createSymbolicLink(home.dbfs().resolve("d/link"), home.dbfs().resolve("outside"));
+    Transfer move = new Transfer(files, conf, path("/d"), path("/target"), true);
+    move.copy(line -> {});
+    put("/d/late.txt", "late");
+    assertThatThrownBy(move::removeSources).hasMessageContaining("was not moved");
+    assertThat(home.dbfs().resolve("d").toFile().list()).containsExactly("late.txt");
+    assertThat(read("/outside/o.txt")).isEqualTo(read("/target/link/o.txt"));
+  }
+
+  @Test
   void aFileBeingReplacedKeepsItsOldContentUntilTheEnd() throws IOException {
     Stored.forWriting(path("/d/k.txt"), conf)
         .writeWhole(

@@ -11,6 +11,7 @@ import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.core.util.Separators;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -119,8 +120,19 @@ public final class Ipynb {
   }
 
   static JsonNode readJson(byte[] content, String name) throws IOException {
+    return readJson(JSON.reader(), content, name);
+  }
+
+  /** Reads the JSON value that some text begins with. */
+  static JsonNode readLeadingJson(byte[] content, String name) throws IOException {
+    return readJson(
+        JSON.reader().without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS), content, name);
+  }
+
+  private static JsonNode readJson(ObjectReader reader, byte[] content, String name)
+      throws IOException {
     try {
-      return JSON.readTree(content);
+      return reader.readTree(content);
     } catch (JsonProcessingException e) {
       JsonLocation at = e.getLocation();
       String where =

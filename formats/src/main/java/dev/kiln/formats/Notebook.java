@@ -1,6 +1,8 @@
 package dev.kiln.formats;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,10 +12,46 @@ import java.util.List;
  * kept as it was.
  */
 public final class Notebook {
+  private static final String IMPORTED = "kiln_imported";
+
   private final ObjectNode json;
 
   Notebook(ObjectNode json) {
     this.json = json;
+  }
+
+  static Notebook empty() {
+    Notebook notebook =
+        new Notebook(
+            JsonNodeFactory.instance.objectNode().put("nbformat", 4).put("nbformat_minor", 5));
+    notebook.json.putArray("cells");
+    notebook.setKernel(JsonNodeFactory.instance.objectNode().put("name", "java"));
+    return notebook;
+  }
+
+  NotebookCell addCell(String type, String source) {
+    ArrayNode cells = json.withArrayProperty("cells");
+    ObjectNode cell = cells.addObject().put("cell_type", type).put("id", "cell-" + cells.size());
+    cell.set("source", NotebookCell.linesOf(source));
+    cell.putObject("metadata");
+    NotebookCell added = new NotebookCell(cell);
+    added.takeOutputs();
+    return added;
+  }
+
+  /** Notes that the outputs are Databricks', and returns the place for its widgets' values. */
+  ObjectNode markImported() {
+    return json.withObjectProperty("metadata").putObject(IMPORTED).putObject("widgets");
+  }
+
+  /** The values that the widgets had when Databricks saved the outputs. */
+  public JsonNode importedWidgets() {
+    return json.path("metadata").path(IMPORTED).path("widgets");
+  }
+
+  /** Whether the outputs were Databricks', which they are about to stop being. */
+  public boolean unmarkImported() {
+    return json.withObjectProperty("metadata").remove(IMPORTED) != null;
   }
 
   public List<NotebookCell> cells() {

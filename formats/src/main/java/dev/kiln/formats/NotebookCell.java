@@ -6,12 +6,19 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** One cell of a {@link Notebook}. Changes go straight into the notebook. */
 public final class NotebookCell {
+  /** The MIME type of a table's columns and rows. */
+  public static final String TABLE = "application/vnd.kiln.table+json";
+
   private final ObjectNode json;
 
   NotebookCell(ObjectNode json) {
@@ -31,9 +38,40 @@ public final class NotebookCell {
     return json.at("/metadata/tags").valueStream().anyMatch(each -> each.asText().equals(tag));
   }
 
-  public void clearOutputs() {
-    json.putNull("execution_count");
-    json.putArray("outputs");
+  public boolean isMarkdown() {
+    return json.path("cell_type").asText().equals("markdown");
+  }
+
+  /** The language of a code cell that Kiln can't run. */
+  public Optional<String> foreignLanguage() {
+    Matcher magic = Pattern.compile("(?i)\\s*%%?(python|py|pip|scala|r)\\b").matcher(source());
+    return isCode() && magic.lookingAt()
+        ? Optional.of(
+            Map.of("scala", "Scala", "r", "R")
+                .getOrDefault(magic.group(1).toLowerCase(Locale.ROOT), "Python"))
+        : Optional.empty();
+  }
+
+  public ArrayNode outputs() {
+    return isCode() ? json.withArrayProperty("outputs") : json.arrayNode();
+  }
+
+  /** Leaves the cell as if it had never run, and returns the outputs that it had. */
+  public JsonNode takeOutputs() {
+    JsonNode outputs = outputs();
+    if (isCode()) {
+      json.putNull("execution_count");
+      json.putArray("outputs");
+    }
+    return outputs;
+  }
+
+  ObjectNode metadata() {
+    return json.withObjectProperty("metadata");
+  }
+
+  void makeRaw() {
+    json.put("cell_type", "raw").remove(List.of("outputs", "execution_count"));
   }
 
   public void setExecutionCount(int count) {
@@ -72,7 +110,7 @@ public final class NotebookCell {
   }
 
   /** The format keeps text as one string or as a list of lines. */
-  static String textOf(JsonNode text) {
+  public static String textOf(JsonNode text) {
     return text.isArray()
         ? text.valueStream().map(JsonNode::asText).collect(joining())
         : text.asText();

@@ -50,8 +50,11 @@ public final class Redactor {
             .replace("\n", "\\n")
             .replace("\r", "\\r")
             .replace("\t", "\\t");
+    // Dataset.show cuts a value of over 20 characters like this.
+    String shown = value.length() > 20 ? value.substring(0, 17) + "..." : value;
     Stream<String> forms =
-        Stream.of(value, html, json, value.replace("\n", "\\n"), URLEncoder.encode(value, UTF_8));
+        Stream.of(
+            value, html, json, value.replace("\n", "\\n"), URLEncoder.encode(value, UTF_8), shown);
     longestFirst =
         Stream.concat(longestFirst.stream(), forms)
             .distinct()

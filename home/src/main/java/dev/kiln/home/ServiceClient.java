@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts a home's service if it isn't running, and keeps it alive while this process is. */
 public final class ServiceClient {
+  public static final String MAIN_CLASS = "dev.kiln.server.HomeService";
+
   private static final Duration START_DEADLINE = Duration.ofMinutes(3);
   private static final Duration POLL_INTERVAL = Duration.ofMillis(25);
 
@@ -106,7 +108,7 @@ public final class ServiceClient {
             "-XX:TieredStopAtLevel=1",
             "-cp",
             classPath,
-            "dev.kiln.server.HomeService",
+            MAIN_CLASS,
             files.home().root().toString());
     return builder
         .directory(files.home().run().toFile())

@@ -8,6 +8,9 @@ public sealed interface CellResult {
   /** It succeeded, with nothing more to show. */
   record Done() implements CellResult {}
 
+  /** It ended its notebook, as a success. */
+  record Exited(String value) implements CellResult {}
+
   record Value(MimeBundle bundle) implements CellResult {}
 
   /**

@@ -53,6 +53,10 @@ final class CellThread {
     }
   }
 
+  void close() {
+    executor.shutdown();
+  }
+
   CompletableFuture<Void> start(Runnable work) {
     return CompletableFuture.runAsync(work, executor);
   }
@@ -117,14 +121,16 @@ final class CellThread {
     }
   }
 
-  private static boolean await(Future<?> outcome, Duration timeout) {
+  private boolean await(Future<?> outcome, Duration timeout) {
     try {
       outcome.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
       return true;
     } catch (ExecutionException | TimeoutException e) {
       return outcome.isDone();
     } catch (InterruptedException e) {
-      throw new IllegalStateException("Nothing may interrupt the shell thread", e);
+      // The waiting thread is that of a cell which runs this notebook, and was interrupted.
+      interrupt();
+      return false;
     }
   }
 

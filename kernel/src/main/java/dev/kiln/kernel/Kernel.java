@@ -9,6 +9,7 @@ import dev.kiln.kernel.cell.CellFailure;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
 import dev.kiln.kernel.cell.Interruption;
+import dev.kiln.kernel.cell.NotebookExit;
 import dev.kiln.kernel.errors.ErrorReports;
 import dev.kiln.kernel.eval.Evaluated;
 import dev.kiln.kernel.eval.JavaEvaluator;
@@ -68,11 +69,26 @@ public final class Kernel {
    * @param scratch an empty folder that lasts as long as the kernel
    */
   public Kernel(Output output, Path scratch) {
+    this(output, new JavaEvaluator(scratch, output::warn));
+  }
+
+  private Kernel(Output output, JavaEvaluator java) {
     this.output = output;
-    java = new JavaEvaluator(scratch, output::warn);
+    this.java = java;
     thread = new CellThread(java.classLoader());
     errors = new ErrorReports(java::locate, output::filtered);
     BuiltInMagics.addTo(this);
+  }
+
+  /** A kernel with no definitions, whose output and class loader are this one's. */
+  public Kernel newSibling() {
+    return new Kernel(output, java.newSibling());
+  }
+
+  /** Ends a sibling's thread and compiler. */
+  public void close() {
+    thread.close();
+    java.close();
   }
 
   public Output output() {
@@ -154,7 +170,7 @@ public final class Kernel {
           Optional<MagicCall> call = MagicCall.parse(typed.cell().code());
           return call.isPresent()
               ? magics.find(call.get().magicName()).map(Magic::usage)
-              : java.assistant().inspect(typed).map(output::filtered);
+              : java.assistant().inspect(typed, output::filtered);
         },
         Optional.empty());
   }
@@ -166,7 +182,7 @@ public final class Kernel {
   }
 
   /** Runs code, which may open with a magic, as part of the running cell. */
-  Optional<MimeBundle> run(Code code) throws Exception {
+  public Optional<MimeBundle> run(Code code) throws Exception {
     Optional<MagicCall> call = MagicCall.parse(code);
     if (call.isPresent()) {
       return magics.require(call.get().magicName()).run(call.get().body());
@@ -201,6 +217,8 @@ public final class Kernel {
       return result
           .<CellResult>map(bundle -> new CellResult.Value(output.filtered(bundle)))
           .orElseGet(CellResult.Done::new);
+    } catch (NotebookExit exit) {
+      return new CellResult.Exited(exit.value());
     } catch (Throwable failure) {
       return interruption.isRequested()
           ? errors.interrupted(cell, failure)

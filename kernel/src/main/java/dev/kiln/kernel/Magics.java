@@ -36,7 +36,7 @@ public final class Magics {
 
   private String explainUnknown(String name) {
     if (OTHER_LANGUAGES.contains(name)) {
-      return "Kiln can't run %" + name + " cells. Its languages are Java, %sql and %sh.";
+      return "Kiln can't run %" + name + " cells. Rewrite this one in Java, %sql or %sh.";
     }
     ToIntFunction<String> distance =
         known -> LevenshteinDistance.getDefaultInstance().apply(name, known);

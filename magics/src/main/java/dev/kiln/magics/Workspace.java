@@ -1,5 +1,6 @@
 package dev.kiln.magics;
 
+import dev.kiln.spark.tasks.CellClassFiles;
 import dev.kiln.dbfs.DbfsFolder;
 import dev.kiln.dbfs.MountTable;
 import dev.kiln.home.Home;
@@ -30,6 +31,10 @@ import dev.kiln.magics.fs.PathCompleter;
 import dev.kiln.magics.lab.FileRequests;
 import dev.kiln.magics.lab.SparkRequests;
 import dev.kiln.magics.maven.MavenMagic;
+import dev.kiln.magics.notebooks.CallStack;
+import dev.kiln.magics.notebooks.NotebookUtils;
+import dev.kiln.magics.notebooks.Parameters;
+import dev.kiln.magics.notebooks.RunMagic;
 import dev.kiln.magics.shell.ShellMagic;
 import dev.kiln.magics.sql.SqlCompleter;
 import dev.kiln.magics.sql.SqlMagic;
@@ -37,7 +42,11 @@ import dev.kiln.spark.session.KernelLog;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
 import org.apache.spark.TaskContext;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,25 +81,25 @@ public final class Workspace {
   private static @Nullable Workspace current;
 
   private final Home home;
-  private final Kernel kernel;
+  private final Path scratch;
   private final SparkAccess spark;
+  private final DbfsAccess dbfs;
   private final Display display;
-  private final DbUtils dbutils;
+  private final CallStack notebooks = new CallStack();
 
-  private Workspace(Home home, Path scratch) throws IOException {
+  private Workspace(Home home, Path scratch, Kernel kernel) {
     this.home = home;
-    Output output = new Output(new Redaction());
-    kernel = new Kernel(output, scratch);
+    this.scratch = scratch;
     spark = new SparkAccess(home, scratch, kernel);
+    dbfs = new DbfsAccess(home);
+    display = new Display(kernel.output(), new FileStoreImages(dbfs, kernel.output()::warn));
+  }
 
-    DbfsAccess dbfs = new DbfsAccess(home);
-    display = new Display(output, new FileStoreImages(dbfs, output::warn));
+  /** Gives a kernel its magics and names, and returns its {@code dbutils}. */
+  private DbUtils equip(Kernel kernel) {
+    Output output = kernel.output();
     Widgets widgets = new Widgets(display::showWidget);
     Fs fs = new Fs(dbfs, output::println);
-    dbutils =
-        new DbUtils(
-            fs, new Secrets(new SecretStore(home, System.getenv())), widgets, new Data(display));
-
     PathCompleter paths = new PathCompleter(dbfs);
     SqlCompleter sqlCompleter = new SqlCompleter(spark);
     List.of(
@@ -98,21 +107,45 @@ public final class Workspace {
             new ShellMagic(home, scratch, output, paths),
             new SqlMagic(spark, widgets, display, sqlCompleter),
             new MarkdownMagic(display),
+            new RunMagic(kernel, notebooks, widgets),
             new MavenMagic(kernel, spark))
         .forEach(kernel.magics()::add);
     SparkCells.install(
         kernel, spark, scratch, new LiteralCompleter(kernel.java(), paths, sqlCompleter));
-    new FileRequests(dbfs, scratch).addTo(kernel);
-    new SparkRequests(spark.runtime()).addTo(kernel);
-    kernel.answer(
-        "set-widget",
-        change -> {
-          widgets.set(change.path("name").asText(), change.path("value").asText());
-          return true;
-        });
+    kernel.onInterrupt(spark::cancelJobs);
     kernel.errors().add(new JavaAdvice(home));
     kernel.errors().add(new SparkAdvice(home));
-    kernel.setUp(() -> IMPORTS.forEach(kernel.java()::addImport));
+    kernel.setUp(
+        () -> {
+          spark.runtime().addedJars().forEach(kernel.java()::addJar);
+          IMPORTS.forEach(kernel.java()::addImport);
+        });
+    NotebookUtils notebook =
+        new NotebookUtils(notebooks, (arguments, work) -> withSibling(kernel, arguments, work));
+    return new DbUtils(
+        fs,
+        new Secrets(new SecretStore(home, System.getenv())),
+        widgets,
+        new Data(display),
+        notebook);
+  }
+
+  /** The names that cells start with are static, so they are the sibling's while it works. */
+  private String withSibling(
+      Kernel parent, Map<String, String> arguments, Function<Kernel, String> work) {
+    Kernel sibling = parent.newSibling();
+    DbUtils outer = Prelude.dbutils;
+    Dataset<Row> lastQuery = Prelude._sqldf;
+    Prelude.dbutils = equip(sibling);
+    Prelude.dbutils.widgets.pass(arguments);
+    Prelude._sqldf = null;
+    try {
+      return spark.inNewSession(() -> work.apply(sibling));
+    } finally {
+      Prelude.dbutils = outer;
+      Prelude._sqldf = lastQuery;
+      sibling.close();
+    }
   }
 
   /**
@@ -126,9 +159,14 @@ public final class Workspace {
     new DbfsFolder(home).prepare(Installation.current());
     // Reading the mounts hides their credentials before anything can print them.
     new MountTable(home).read();
-    current = new Workspace(home, scratch);
-    Prelude.dbutils = current.dbutils;
-    return current.kernel;
+    CellClassFiles.create(scratch);
+    Kernel kernel = new Kernel(new Output(new Redaction()), scratch);
+    current = new Workspace(home, scratch, kernel);
+    Prelude.dbutils = current.equip(kernel);
+    new FileRequests(current.dbfs, scratch).addTo(kernel);
+    new SparkRequests(current.spark.runtime()).addTo(kernel);
+    Parameters.addTo(kernel, Prelude.dbutils.widgets);
+    return kernel;
   }
 
   /** The workspace, for the static methods that cells call. */

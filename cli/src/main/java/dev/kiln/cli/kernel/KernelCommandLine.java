@@ -43,6 +43,8 @@ public final class KernelCommandLine {
   private static final List<String> OPTIONS =
       List.of(
           "--add-opens=java.security.jgss/sun.security.krb5=ALL-UNNAMED",
+          // For JavaEvaluator, which numbers the classes of a notebook that another one runs.
+          "--add-opens=jdk.jshell/jdk.jshell=ALL-UNNAMED",
           "-Djdk.reflect.useDirectMethodHandle=false",
           "-Dio.netty.tryReflectionSetAccessible=true",
           "-Dio.netty.allocator.type=pooled",

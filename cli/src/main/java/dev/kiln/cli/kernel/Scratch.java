@@ -1,5 +1,6 @@
 package dev.kiln.cli.kernel;
 
+import java.io.File;
 import dev.kiln.home.FileLocks;
 import dev.kiln.home.Home;
 import dev.kiln.home.Installation;
@@ -51,7 +52,9 @@ final class Scratch {
 
   /** Deletes what it can. The next kernel takes care of the rest. */
   static void remove(Path scratch) {
-    org.apache.commons.io.FileUtils.deleteQuietly(scratch.toFile());
+    // Under another name, since threads may still be writing to it.
+    File doomed = new File(scratch + "-ended");
+    org.apache.commons.io.FileUtils.deleteQuietly(scratch.toFile().renameTo(doomed) ? doomed : scratch.toFile());
   }
 
   private static boolean isAbandoned(Path scratch) {

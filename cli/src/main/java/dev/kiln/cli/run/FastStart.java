@@ -34,10 +34,11 @@ public final class FastStart {
   private static void train(List<String> jvmOptions) throws IOException {
     try (ThrowawayHome throwaway = new ThrowawayHome();
         KernelProcess kernel =
-            new KernelProcess(throwaway.home(), throwaway.home().root(), jvmOptions)) {
+            new KernelProcess(
+                throwaway.home(), throwaway.home().root().resolve("training.ipynb"), jvmOptions)) {
       kernel.awaitReady();
       for (String cell : TRAINING) {
-        JsonNode reply = kernel.execute(cell, output -> {});
+        JsonNode reply = kernel.execute(cell, output -> {}, () -> false).orElseThrow();
         if (!reply.path("status").asText().equals("ok")) {
           throw new IOException("A trial cell failed: " + reply.path("evalue").asText());
         }

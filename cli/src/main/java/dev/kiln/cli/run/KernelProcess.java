@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.kiln.cli.kernel.KernelCommandLine;
 import dev.kiln.home.Home;
+import dev.kiln.home.ServiceClient;
 import dev.kiln.kernel.protocol.ConnectionFile;
 import dev.kiln.kernel.protocol.KernelClient;
 import dev.kiln.kernel.protocol.Received;
@@ -16,7 +17,9 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -26,6 +29,7 @@ final class KernelProcess implements AutoCloseable {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
   private static final Duration START_DEADLINE = Duration.ofMinutes(3);
   private static final Duration STOP_DEADLINE = Duration.ofSeconds(10);
+  private static final Duration INTERRUPT_DEADLINE = Duration.ofSeconds(3);
   private static final int LOG_LINES = 5;
 
   /** The kernel ended, or never began. */
@@ -42,7 +46,8 @@ final class KernelProcess implements AutoCloseable {
   private final Process process;
   private final KernelClient client;
 
-  KernelProcess(Home home, Path workingDirectory, List<String> jvmOptions) throws IOException {
+  /** Starts a kernel for a notebook, in its folder. */
+  KernelProcess(Home home, Path notebook, List<String> jvmOptions) throws IOException {
     ConnectionFile connection = ConnectionFile.onFreePorts();
     connectionFile = Files.createTempFile(home.run(), "connection-", ".json");
     connection.write(connectionFile);
@@ -50,9 +55,10 @@ final class KernelProcess implements AutoCloseable {
     ProcessBuilder builder =
         new ProcessBuilder(KernelCommandLine.of(home, connectionFile, jvmOptions));
     builder.environment().remove("JPY_PARENT_PID");
+    builder.environment().put("JPY_SESSION_NAME", notebook.toString());
     process =
         builder
-            .directory(workingDirectory.toFile())
+            .directory(notebook.toFile().getParentFile())
             .redirectErrorStream(true)
             .redirectOutput(log.toFile())
             .start();
@@ -79,26 +85,66 @@ final class KernelProcess implements AutoCloseable {
     }
   }
 
-  /** Runs a cell, passing on each of its outputs, and returns the reply. */
-  JsonNode execute(String code, Consumer<Received> outputs) throws IOException {
+  /**
+   * Runs a cell, passing on each of its outputs.
+   *
+   * @param mustStop asked several times a second; once it is true, the cell is interrupted
+   * @return the reply, or empty if the cell was stopped
+   */
+  Optional<JsonNode> execute(String code, Consumer<Received> outputs, BooleanSupplier mustStop)
+      throws IOException {
     String request =
         client.request(
             "execute_request", Map.of("code", code, "allow_stdin", false, "stop_on_error", false));
-    while (true) {
-      // Not this request's alone: a stream goes on updating the table of an earlier cell.
-      Received message = await(client::nextBroadcast, any -> true, Instant.MAX).orElseThrow();
-      if (message.answers(request)
-          && message.content().path("execution_state").asText().equals("idle")) {
-        return await(client::nextReply, sent -> sent.answers(request), Instant.MAX)
-            .orElseThrow()
-            .content();
+    Instant giveUp = Instant.MAX;
+    while (Instant.now().isBefore(giveUp)) {
+      if (giveUp.equals(Instant.MAX) && mustStop.getAsBoolean()) {
+        client.control("interrupt_request", Map.of());
+        giveUp = Instant.now().plus(INTERRUPT_DEADLINE);
       }
-      outputs.accept(message);
+      // Not this request's alone: a stream goes on updating the table of an earlier cell.
+      Optional<Received> message =
+          await(client::nextBroadcast, any -> true, Instant.now().plus(POLL_INTERVAL));
+      if (message
+          .filter(
+              sent ->
+                  sent.answers(request)
+                      && sent.content().path("execution_state").asText().equals("idle"))
+          .isPresent()) {
+        Optional<Received> reply =
+            await(client::nextReply, sent -> sent.answers(request), Instant.MAX);
+        return giveUp.equals(Instant.MAX) ? reply.map(Received::content) : Optional.empty();
+      }
+      message.ifPresent(outputs);
     }
+    return Optional.empty();
+  }
+
+  /** Asks the kernel a question, as the JupyterLab extension does. */
+  JsonNode ask(Map<String, ?> question) throws IOException {
+    String request =
+        client.request(
+            "comm_open",
+            Map.of(
+                "comm_id", UUID.randomUUID().toString(), "target_name", "kiln", "data", question));
+    return await(
+            client::nextBroadcast,
+            sent -> sent.answers(request) && sent.type().equals("comm_close"),
+            Instant.MAX)
+        .orElseThrow()
+        .content()
+        .path("data");
   }
 
   @Override
   public void close() throws IOException {
+    // What cells have started goes with the kernel. The home's service ends by itself.
+    List<ProcessHandle> started =
+        process
+            .descendants()
+            .filter(
+                child -> !child.info().commandLine().orElse("").contains(ServiceClient.MAIN_CLASS))
+            .toList();
     if (process.isAlive()) {
       client.control("shutdown_request", Map.of("restart", false));
     }
@@ -107,6 +153,7 @@ final class KernelProcess implements AutoCloseable {
         .completeOnTimeout(process, STOP_DEADLINE.toSeconds(), TimeUnit.SECONDS)
         .join()
         .destroyForcibly();
+    started.forEach(ProcessHandle::destroyForcibly);
     client.close();
     Files.deleteIfExists(connectionFile);
     Files.deleteIfExists(log);

@@ -1,9 +1,10 @@
 package dev.kiln.cli.run;
 
-/** How a run ended, and the exit code that tells CI. */
+/** How a cell or a run ended, and the exit code that tells CI. Of several, the last here counts. */
 enum RunStatus {
   PASSED(0),
   FAILED(1),
+  TIMED_OUT(3),
   KERNEL_DIED(4);
 
   /** Bad usage, or a notebook that can't be read or written. */

@@ -22,8 +22,12 @@ public final class CellClassLoader extends URLClassLoader {
     super(new URL[0], CellClassLoader.class.getClassLoader());
   }
 
-  public void addJar(Path jar) throws MalformedURLException {
-    addURL(jar.toUri().toURL());
+  public void addJar(Path jar) {
+    try {
+      addURL(jar.toUri().toURL());
+    } catch (MalformedURLException e) {
+      throw new IllegalArgumentException(jar + " has no URL.", e);
+    }
   }
 
   void add(Map<String, byte[]> byInternalName) {

@@ -25,7 +25,7 @@ import org.objectweb.asm.tree.ClassNode;
  * JShell asks to redefine one with different code it is refused, and compiles under a new name.
  */
 public final class CellClasses implements ExecutionControl {
-  private final CellClassLoader loader = new CellClassLoader();
+  private final CellClassLoader loader;
   private final VariableSlots slots = new VariableSlots();
   private final References references = new References();
   private final CallRedirects redirects = new CallRedirects();
@@ -40,7 +40,8 @@ public final class CellClasses implements ExecutionControl {
    * @param replacedTypes a folder on the compiler's class path. JShell overwrites its own copy of a
    *     type that it tries to redefine, and variables may still be of that type.
    */
-  public CellClasses(Path replacedTypes) {
+  public CellClasses(CellClassLoader loader, Path replacedTypes) {
+    this.loader = loader;
     this.replacedTypes = replacedTypes;
     redirects.add(System.class, ExitGuard.class);
     redirects.add(Runtime.class, ExitGuard.class);

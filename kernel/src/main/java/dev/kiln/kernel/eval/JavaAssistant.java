@@ -75,7 +75,7 @@ public final class JavaAssistant {
   }
 
   /** Describes the name at the cursor, or else the call that the cursor is in. */
-  public Optional<String> inspect(Code typed) {
+  public Optional<String> inspect(Code typed, UnaryOperator<String> filter) {
     String cell = typed.cell().text();
     int end = typed.end();
     while (end < cell.length() && Character.isJavaIdentifierPart(cell.charAt(end))) {
@@ -87,7 +87,7 @@ public final class JavaAssistant {
             .matcher(context);
     Variable variable = name.find() ? variables.get(name.group()) : null;
     if (variable != null && !cell.startsWith("(", end)) {
-      return Optional.of(variable.describe(UnaryOperator.identity()));
+      return Optional.of(variable.describe(filter));
     }
     return Stream.of(context + "(", context, context.substring(0, openCall(context) + 1))
         .map(this::signatures)

@@ -1,8 +1,10 @@
 package dev.kiln.kernel.eval;
 
 import com.sun.source.tree.ExpressionStatementTree;
+import dev.kiln.kernel.bytecode.CellClassLoader;
 import dev.kiln.kernel.bytecode.CellClasses;
 import dev.kiln.kernel.bytecode.CellNames;
+import dev.kiln.kernel.bytecode.References;
 import dev.kiln.kernel.cell.Cell;
 import dev.kiln.kernel.cell.CellFailure;
 import dev.kiln.kernel.cell.Code;
@@ -19,15 +21,17 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
-import java.net.MalformedURLException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import jdk.jshell.JShell;
@@ -45,6 +49,11 @@ public final class JavaEvaluator {
   private record Compiler(
       Definitions definitions, UnitParser parser, RedefinitionNotices notices) {}
 
+  private static final int NUMBERS_PER_SIBLING = 10_000;
+  private static final AtomicInteger SIBLING_NUMBERS = new AtomicInteger(1_000_000);
+
+  private final int firstClassNumber;
+  private final Map<String, Variable> lastDeclared = new LinkedHashMap<>();
   private final Path replacedTypes;
   private final Consumer<String> notify;
   private final CellClasses classes;
@@ -59,9 +68,32 @@ public final class JavaEvaluator {
    * @param notify receives notices about redefinitions
    */
   public JavaEvaluator(Path scratch, Consumer<String> notify) {
-    this.replacedTypes = scratch.resolve("replaced-types");
+    this(scratch.resolve("replaced-types"), notify, new CellClassLoader(), 0);
+  }
+
+  private JavaEvaluator(
+      Path replacedTypes, Consumer<String> notify, CellClassLoader loader, int firstClassNumber) {
+    this.replacedTypes = replacedTypes;
     this.notify = notify;
-    this.classes = new CellClasses(replacedTypes);
+    this.classes = new CellClasses(loader, replacedTypes);
+    this.firstClassNumber = firstClassNumber;
+  }
+
+  /** An evaluator with no definitions whose classes join this one's loader, under other names. */
+  public JavaEvaluator newSibling() {
+    return new JavaEvaluator(
+        replacedTypes, notify, classes.loader(), SIBLING_NUMBERS.getAndAdd(NUMBERS_PER_SIBLING));
+  }
+
+  public void close() {
+    if (compiler != null) {
+      compiler.definitions().shell().close();
+    }
+  }
+
+  /** The variables that the last cell declared. */
+  public List<Variable> lastDeclared() {
+    return List.copyOf(lastDeclared.values());
   }
 
   public ClassLoader classLoader() {
@@ -94,7 +126,7 @@ public final class JavaEvaluator {
     definitions().compile(code, List.of(code.text()));
   }
 
-  public void addJar(Path jar) throws MalformedURLException {
+  public void addJar(Path jar) {
     classes.loader().addJar(jar);
     definitions().shell().addToClasspath(jar.toString());
   }
@@ -105,6 +137,7 @@ public final class JavaEvaluator {
         CellSplitter.split(cell, analysis()).stream().map(CellSplitter.Piece::code).toList();
     List<Unit> units = compiler().parser().parse(pieces);
     CellPlan plan = new CellPlan(units);
+    lastDeclared.clear();
     Optional<Evaluated> result = Optional.empty();
     try {
       while (!plan.isDone()) {
@@ -223,10 +256,7 @@ public final class JavaEvaluator {
     try {
       Variable variable = definitions().variableOf(snippet);
       Variable before = definitions().variables().get(snippet.name());
-      if (before != null
-          && !before.equals(variable)
-          && unit.name().equals(snippet.name())
-          && unit.freeNames().contains(snippet.name())) {
+      if (before != null && !before.equals(variable) && readsItself(unit, snippet, variable)) {
         String message =
             snippet.name()
                 + " can't change its type in a declaration that uses it. Give the new variable another name.";
@@ -234,6 +264,7 @@ public final class JavaEvaluator {
       }
       invoke(snippet);
       definitions().accept(variable);
+      lastDeclared.put(variable.name(), variable);
       initialized = true;
       return variable;
     } finally {
@@ -241,6 +272,18 @@ public final class JavaEvaluator {
         definitions().retract(pending);
       }
     }
+  }
+
+  /** Whether an initializer uses its own variable, by name or through a method. */
+  private boolean readsItself(Unit unit, VarSnippet snippet, Variable variable) {
+    References references = classes.references();
+    return (unit.name().equals(snippet.name()) && unit.freeNames().contains(snippet.name()))
+        || references.reachableFrom(definitions().wrapperOf(snippet)).stream()
+            .anyMatch(
+                wrapper ->
+                    references
+                        .definitionsBehind(wrapper)
+                        .contains(References.keyOf(variable.slot())));
   }
 
   private @Nullable Object valueOf(Snippet snippet) throws Exception {
@@ -324,6 +367,7 @@ public final class JavaEvaluator {
         throw new UncheckedIOException(e);
       }
       Definitions definitions = new Definitions(classes, lines, replacedTypes);
+      definitions.numberClassesFrom(firstClassNumber);
       compiler =
           new Compiler(
               definitions,

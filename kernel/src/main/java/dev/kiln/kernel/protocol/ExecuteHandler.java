@@ -44,6 +44,12 @@ final class ExecuteHandler {
       reply.put("status", "error");
       return reply;
     }
+    List<Object> payload =
+        result instanceof CellResult.Exited ? List.of(Map.of("source", "exit")) : List.of();
+    if (result instanceof CellResult.Exited exited) {
+      frontend.stream(
+          "stdout", kernel.output().filtered("Notebook exited: " + exited.value() + "\n"));
+    }
     if (result instanceof CellResult.Value value) {
       frontend.publish(
           "execute_result",
@@ -56,7 +62,7 @@ final class ExecuteHandler {
               Map.of()));
     }
     reply.putAll(
-        Map.of("status", "ok", "payload", List.of(), "user_expressions", userExpressions(request)));
+        Map.of("status", "ok", "payload", payload, "user_expressions", userExpressions(request)));
     return reply;
   }
 

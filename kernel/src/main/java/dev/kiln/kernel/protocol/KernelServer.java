@@ -163,7 +163,8 @@ public final class KernelServer {
   private Map<String, Object> execute(Received request) {
     Map<String, Object> reply = executions.execute(request);
     JsonNode content = request.content();
-    if ("error".equals(reply.get("status"))
+    boolean exited = reply.get("payload") instanceof List<?> payload && !payload.isEmpty();
+    if (("error".equals(reply.get("status")) || exited)
         && content.path("stop_on_error").asBoolean(true)
         && !content.path("silent").asBoolean(false)) {
       // Gathered before the reply goes out, so that a request sent in answer to it is run.

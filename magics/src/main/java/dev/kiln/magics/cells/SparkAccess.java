@@ -12,6 +12,10 @@ import dev.kiln.spark.session.SparkRuntime;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
@@ -20,11 +24,16 @@ import org.jspecify.annotations.Nullable;
 /** Spark as a cell gets it: awaited, bound to {@code spark} and {@code sc}, and announced once. */
 public final class SparkAccess {
   private final SparkRuntime runtime;
+  private final Jobs jobs = new Jobs();
   private final Output output;
+
+  /** While one notebook runs another, how that one gets its session from the kernel's. */
+  private volatile UnaryOperator<SparkSession> scope = UnaryOperator.identity();
+
   private @Nullable SparkSession announced;
 
   public SparkAccess(Home home, Path scratch, Kernel kernel) {
-    Jobs jobs = new Jobs();
+
     runtime =
         new SparkRuntime(
             home,
@@ -35,8 +44,23 @@ public final class SparkAccess {
     output = kernel.output();
     ProgressReporter.start(runtime, jobs, output);
     kernel.onCellStart(jobs::nextCell);
-    kernel.onInterrupt(
-        () -> runtime.running().ifPresent(session -> jobs.cancelCell(session.sparkContext())));
+  }
+
+  public void cancelJobs() {
+    runtime.running().ifPresent(session -> jobs.cancelCell(session.sparkContext()));
+  }
+
+  /** Does work whose cells get a session of their own, with its own views and settings. */
+  public <T> T inNewSession(Supplier<T> work) {
+    UnaryOperator<SparkSession> outer = scope;
+    Map<SparkSession, SparkSession> own = new ConcurrentHashMap<>();
+    scope = shared -> own.computeIfAbsent(shared, SparkSession::newSession);
+    try {
+      return work.get();
+    } finally {
+      scope = outer;
+      runtime.running().map(outer).ifPresent(session -> Prelude.spark = session);
+    }
   }
 
   public SparkRuntime runtime() {
@@ -51,8 +75,13 @@ public final class SparkAccess {
   }
 
   public SparkSession session() throws IOException, InterruptedException {
-    SparkSession session = runtime.await();
-    bind(session);
+    SparkSession shared = runtime.await();
+    bind(shared);
+    SparkSession session = scope.apply(shared);
+    if (!session.equals(shared)) {
+      Prelude.spark = session;
+      SparkSession.setActiveSession(session);
+    }
     CatalogSettings.refresh(session);
     return session;
   }

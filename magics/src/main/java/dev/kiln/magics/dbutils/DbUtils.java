@@ -1,5 +1,7 @@
 package dev.kiln.magics.dbutils;
 
+import dev.kiln.magics.notebooks.NotebookUtils;
+
 /** Databricks' utilities, as {@code dbutils}. */
 public final class DbUtils {
   /** Files in DBFS and elsewhere, and mounts. */
@@ -14,7 +16,11 @@ public final class DbUtils {
   /** A first look at a Dataset. */
   public final Data data;
 
-  public DbUtils(Fs fs, Secrets secrets, Widgets widgets, Data data) {
+  /** Other notebooks, as steps of this one. */
+  public final NotebookUtils notebook;
+
+  public DbUtils(Fs fs, Secrets secrets, Widgets widgets, Data data, NotebookUtils notebook) {
+    this.notebook = notebook;
     this.data = data;
     this.fs = fs;
     this.secrets = secrets;
@@ -33,6 +39,6 @@ public final class DbUtils {
 
   @Override
   public String toString() {
-    return "dbutils: fs, secrets, widgets, data. dbutils.help() tells more.";
+    return "dbutils: fs, secrets, widgets, data, notebook. dbutils.help() tells more.";
   }
 }

@@ -10,12 +10,14 @@ import java.util.Arrays;
 import java.util.List;
 
 /** The help of one module, from a resource of paragraphs: a signature, a summary, then details. */
-record Help(String module, List<List<String>> entries) {
-  static Help of(String module) {
+public record Help(String module, List<List<String>> entries) {
+  public static Help of(String module) {
     try (InputStream in = Help.class.getResourceAsStream(module + ".txt")) {
       if (in == null) {
         throw new IllegalArgumentException(
-            "dbutils has no module " + module + ". It has fs, secrets, widgets and data.");
+            "dbutils has no module "
+                + module
+                + ". It has fs, secrets, widgets, data and notebook.");
       }
       String text = new String(in.readAllBytes(), UTF_8);
       return new Help(
@@ -25,7 +27,7 @@ record Help(String module, List<List<String>> entries) {
     }
   }
 
-  String summary() {
+  public String summary() {
     return entries.stream().map(entry -> entry.get(0) + "\n" + entry.get(1)).collect(joining("\n"));
   }
 

@@ -3,10 +3,12 @@ package dev.kiln.magics.dbutils;
 import static java.util.Objects.requireNonNull;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 
@@ -26,6 +28,8 @@ public final class Widgets {
   private final Map<String, Widget> byName = new LinkedHashMap<>();
   private final Map<String, Consumer<Widget>> inputs = new HashMap<>();
   private final Map<String, String> chosen = new HashMap<>();
+  private final Set<String> inUse = new HashSet<>();
+  private Map<String, String> passed = Map.of();
   private final Function<Widget, Consumer<Widget>> show;
 
   /**
@@ -49,6 +53,34 @@ public final class Widgets {
       requireNonNull(inputs.get(name)).accept(widget.withValue(value));
     }
     chosen.put(name, value);
+    passed = new LinkedHashMap<>(passed);
+    passed.remove(name);
+  }
+
+  /**
+   * Takes values from whoever runs the notebook. They can be read even where no widget is defined.
+   *
+   * @return the way to take them back
+   */
+  public synchronized Runnable pass(Map<String, String> values) {
+    Map<String, String> before = passed;
+    passed = new LinkedHashMap<>(before);
+    passed.putAll(values);
+    return () -> {
+      synchronized (this) {
+        passed = before;
+      }
+    };
+  }
+
+  /** The names that the notebook has defined or asked for. */
+  public synchronized Set<String> namesInUse() {
+    return Set.copyOf(inUse);
+  }
+
+  /** Notes that the notebook has a use for a parameter. */
+  public synchronized void noteUse(String name) {
+    inUse.add(name);
   }
 
   /** Defines a parameter that takes any text. */
@@ -93,6 +125,7 @@ public final class Widgets {
 
   /** Reads a parameter. */
   public String get(String name) {
+    noteUse(name);
     String value = getAll().get(name);
     if (value == null) {
       throw new InputWidgetNotDefined(name);
@@ -102,6 +135,7 @@ public final class Widgets {
 
   /** Reads a parameter, or gives the fallback if it isn't defined. */
   public String getArgument(String name, String fallback) {
+    noteUse(name);
     return getAll().getOrDefault(name, fallback);
   }
 
@@ -109,6 +143,7 @@ public final class Widgets {
   public synchronized Map<String, String> getAll() {
     Map<String, String> values = new LinkedHashMap<>();
     byName.forEach((name, widget) -> values.put(name, widget.value()));
+    values.putAll(passed);
     return values;
   }
 
@@ -153,8 +188,19 @@ public final class Widgets {
               + "', is not among its choices "
               + widget.choices());
     }
+    noteUse(widget.name());
+    String given = passed.get(widget.name());
+    if (given != null && !widget.accepts(given)) {
+      throw new IllegalArgumentException(
+          "The parameter "
+              + widget.name()
+              + " can't be '"
+              + given
+              + "'. Its choices are "
+              + widget.choices());
+    }
     Widget current =
-        Optional.ofNullable(chosen.get(widget.name()))
+        Optional.ofNullable(given != null ? given : chosen.get(widget.name()))
             .filter(widget::accepts)
             .map(widget::withValue)
             .orElse(widget);

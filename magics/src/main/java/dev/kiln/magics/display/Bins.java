@@ -29,14 +29,18 @@ record Bins(Column value, double width, int digits) {
     Column value = finite(column);
     Row extent = data.agg(min(value), max(value)).first();
     double least = extent.isNullAt(0) ? 0 : (extent.getDouble(1) - extent.getDouble(0)) / most;
-    int exponent = least > 0 ? (int) Math.floor(Math.log10(least)) : 0;
-    double width =
-        DoubleStream.of(1, 2, 5, 10)
-            .map(step -> step * Math.pow(10, exponent))
-            .filter(step -> step >= least)
-            .findFirst()
-            .orElseThrow();
-    return new Bins(value, width, Math.max(0, -exponent));
+    double width = roundStep(least);
+    return new Bins(value, width, Math.max(0, -(int) Math.floor(Math.log10(width))));
+  }
+
+  /** The first of 1, 2, 5, 10 and so on, at any scale, that is no less than {@code least}. */
+  static double roundStep(double least) {
+    double unit = least > 0 ? Math.pow(10, Math.floor(Math.log10(least))) : 1;
+    return DoubleStream.of(1, 2, 5)
+        .map(step -> step * unit)
+        .filter(step -> step >= least)
+        .findFirst()
+        .orElse(10 * unit);
   }
 
   static Column finite(Column column) {

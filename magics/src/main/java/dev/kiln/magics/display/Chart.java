@@ -4,6 +4,8 @@ import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.count;
 import static org.apache.spark.sql.functions.lit;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.kiln.kernel.output.MimeBundle;
 import dev.kiln.kernel.output.Output;
 import dev.kiln.spark.internal.DatasetText;
 import dev.kiln.spark.internal.SqlText;
@@ -133,11 +135,11 @@ public final class Chart {
     }
     Table table =
         Table.of(Arrays.stream(marks.schema().fields()).map(Heading::of).toList(), page, LIMITS);
-    String spec = Json.of(VegaLite.spec(kind, table, series != null, note));
+    JsonNode spec = VegaLite.spec(kind, table, series != null, note);
     output.display(
-        table
-            .toStaticBundle()
-            .with("application/vnd.vegalite.v5+json", spec)
+        MimeBundle.text(PipeLayout.of(table))
+            .with(MimeBundle.HTML, SvgChart.imageOf(spec))
+            .with("application/vnd.vegalite.v5+json", Json.of(spec))
             .with(Json.type("chart"), "{}"));
   }
 }

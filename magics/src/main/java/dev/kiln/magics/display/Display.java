@@ -13,12 +13,18 @@ import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.SortedSet;
 import java.util.function.Consumer;
 import java.util.stream.BaseStream;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDDLike;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
@@ -52,7 +58,14 @@ public final class Display {
       Optional<MimeBundle> picture = Pictures.of(value);
       output.display(
           picture
-              .or(() -> tableOf(value, limitsFor(maxRows)).map(Display::bundleOf))
+              .or(
+                  () ->
+                      tableOf(value, limitsFor(maxRows))
+                          .map(
+                              table ->
+                                  table.headings().isEmpty()
+                                      ? MimeBundle.text("OK")
+                                      : table.toBundle(isOrdered(value))))
               .orElseGet(
                   () -> MimeBundle.text(ValueText.of(value, MAX_TEXT_CHARS, output::filtered))));
     } catch (IOException e) {
@@ -83,7 +96,7 @@ public final class Display {
 
   /** Shows records under their columns' names, even if there are none of them. */
   public <T extends Record> void showRecords(List<T> records, Class<T> type) {
-    output.display(recordTable(records, type, limitsFor(DEFAULT_ROWS)).toBundle());
+    output.display(recordTable(records, type, limitsFor(DEFAULT_ROWS)).toBundle(true));
   }
 
   /** Records as a plain-text table with no limit, for a terminal. */
@@ -128,8 +141,12 @@ public final class Display {
         .with(Json.type("widget"), Json.of(data));
   }
 
-  private static MimeBundle bundleOf(Table table) {
-    return table.headings().isEmpty() ? MimeBundle.text("OK") : table.toBundle();
+  private static boolean isOrdered(@Nullable Object value) {
+    if (value instanceof Set<?> || value instanceof Map<?, ?>) {
+      return Stream.of(SortedSet.class, SortedMap.class, LinkedHashSet.class, LinkedHashMap.class)
+          .anyMatch(type -> type.isInstance(value));
+    }
+    return !(value instanceof Dataset<?> data) || DatasetText.isSorted(data);
   }
 
   private static Optional<Table> tableOf(@Nullable Object value, Page.Limits limits) {

@@ -56,15 +56,14 @@ record Table(
     return new Table(headings, rows, nested, truncated, text);
   }
 
-  MimeBundle toStaticBundle() {
-    return MimeBundle.text(PipeLayout.of(this)).with(MimeBundle.HTML, HtmlLayout.of(this));
+  /**
+   * {@code ordered} tells {@code kiln run --check} whether the order of the rows means anything.
+   */
+  MimeBundle toBundle(boolean ordered) {
+    return toBundle(Map.of("ordered", ordered));
   }
 
-  MimeBundle toBundle() {
-    return toBundle(Map.of());
-  }
-
-  MimeBundle toBundle(Map<String, String> extra) {
+  MimeBundle toBundle(Map<String, ?> extra) {
     List<Map<String, String>> columns =
         headings.stream()
             .map(
@@ -90,7 +89,9 @@ record Table(
             truncated,
             "footer",
             footer));
-    return toStaticBundle().with(Json.type("table"), Json.of(data));
+    return MimeBundle.text(PipeLayout.of(this))
+        .with(MimeBundle.HTML, HtmlLayout.of(this))
+        .with(Json.type("table"), Json.of(data));
   }
 
   private static List<Heading> headingsOf(List<Heading> known, Page page) {

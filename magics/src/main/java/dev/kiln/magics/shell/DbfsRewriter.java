@@ -13,7 +13,7 @@ final class DbfsRewriter {
    * Not the middle of a longer path, a URL or a variable's expansion; but it may follow -o or :-.
    */
   private static final String START =
-      "(?:(?<![\\w./~})\\]*?+@%-])(?<!\\S[\"'])|(?<=[=(:,][\"'])|(?<=\\s-[a-zA-Z])|(?<=:-)|(?<=file://))";
+      "(?:(?<![\\w./~})\\]*?+@%-])(?<!\\S[\"'])|(?<=[=(:,<>\\[{;|&][\"'])|(?<=\\s-[a-zA-Z])|(?<=:-)|(?<=file://))";
 
   private static final String END = "(?![\\w.+@%-])";
 

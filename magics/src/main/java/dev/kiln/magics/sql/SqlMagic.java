@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -72,6 +73,10 @@ public record SqlMagic(SparkAccess spark, Widgets widgets, Display display, SqlC
 
   private Dataset<Row> query(SparkSession session, SqlStatement statement) {
     Map<String, String> values = widgets.getAll();
+    values.keySet().stream()
+        .filter(
+            name -> statement.text().matches("(?s).*[:{$`'\"]" + Pattern.quote(name) + "(?!\\w).*"))
+        .forEach(widgets::noteUse);
     String sql =
         new Substitution(values, key -> OptionConverters.toJava(session.conf().getOption(key)))
             .apply(statement);

@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
  */
 final class Substitution {
   private static final Pattern REFERENCE =
-      Pattern.compile("\\\\?\\$(?:\\{([^{}]*)}|([A-Za-z_]\\w*))");
+      Pattern.compile("\\\\\\\\|\\\\?\\$(?:\\{([^{}]*)}|([A-Za-z_]\\w*))");
   private static final Pattern NAME_OR_NUMBER =
       Pattern.compile(
           "[\\p{L}\\p{N}_]++(\\.[\\p{L}\\p{N}_]++)*+|[+-]?(\\d++\\.?\\d*+|\\.\\d++)([eE][+-]?\\d++)?");
@@ -85,7 +85,8 @@ final class Substitution {
                   value));
     }
     // Spark makes its own pass for ${...}, and would turn what it doesn't know into nothing.
-    return replaceIn(text, (name, value) -> escaped(value)).replace("\\${", "\\u0024{");
+    return replaceIn(text, (name, value) -> escaped(value))
+        .replaceAll("(?<!\\\\)((?:\\\\\\\\)*+)\\\\\\$\\{", "$1\\\\u0024{");
   }
 
   private String replaceIn(String text, BinaryOperator<String> write) {

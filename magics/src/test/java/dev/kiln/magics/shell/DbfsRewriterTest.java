@@ -22,6 +22,8 @@ class DbfsRewriterTest {
         "cat \"@/a b\" '@'",
         "a=@/x b=\"@\"",
         "x >@/a",
+        "x >\"@/a\" <'@/b'",
+        "[\"@/a\"]",
         "$(ls @)",
         "tar -C@",
         "${A:-@/a}",

@@ -58,6 +58,8 @@ class SqlParsingTest {
       quoteCharacter = '~',
       value = {
         "FROM ${v}_old| db.t| FROM db.t_old",
+        "'C:\\\\${v}'| d| 'C:\\\\d'",
+        "'\\${v}'| d| '\\u0024{v}'",
         "1-${v}| -2| 1- -2",
         "`/a/${v}`| b`c| `/a/b``c`",
         "a /* ${none} */ + $v| 1.5| a /* ${none} */ + 1.5",

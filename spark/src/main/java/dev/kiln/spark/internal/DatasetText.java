@@ -7,12 +7,15 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.ToPrettyString;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.classic.ExpressionUtils;
 import org.apache.spark.sql.execution.CollectLimitExec;
 import org.apache.spark.sql.execution.LocalTableScanExec;
@@ -34,6 +37,17 @@ import scala.Option;
  * counts rows and not bytes, so that last step is done here.
  */
 public final class DatasetText {
+  private static final Set<String> KEEP_ORDER =
+      Set.of(
+          "Project",
+          "Filter",
+          "GlobalLimit",
+          "LocalLimit",
+          "Offset",
+          "SubqueryAlias",
+          "View",
+          "WithCTE");
+
   private DatasetText() {}
 
   public static Page firstRows(Dataset<?> data, Page.Limits limits) {
@@ -58,6 +72,15 @@ public final class DatasetText {
             query.executedPlan() instanceof AdaptiveSparkPlanExec adaptive
                 ? adaptive.withFinalPlanUpdate(plan -> take(plan, formatter, limits))
                 : take(query.executedPlan(), formatter, limits));
+  }
+
+  /** Whether the query has an ORDER BY that nothing above it undoes. */
+  public static boolean isSorted(Dataset<?> data) {
+    LogicalPlan plan = data.queryExecution().analyzed();
+    while (KEEP_ORDER.contains(plan.nodeName())) {
+      plan = plan.children().last();
+    }
+    return plan instanceof Sort sort && sort.global();
   }
 
   /** A value as a table shows it, or null. */

@@ -34,7 +34,8 @@ import scala.runtime.BoxedUnit;
 public final class NotebookContext extends SparkContext {
   /** Surrounds the submission of a job. */
   public interface JobHook {
-    <T> T around(SparkContext context, Supplier<T> submit);
+    /** {@code runsOn} says that the caller won't wait for the job. */
+    <T> T around(SparkContext context, boolean runsOn, Supplier<T> submit);
   }
 
   private final JobHook hook;
@@ -53,6 +54,7 @@ public final class NotebookContext extends SparkContext {
       ClassTag<U> tag) {
     start(
         rdd,
+        false,
         () -> {
           super.runJob(rdd, task, partitions, handler, tag);
           return BoxedUnit.UNIT;
@@ -66,7 +68,7 @@ public final class NotebookContext extends SparkContext {
       Seq<Object> partitions,
       Function2<Object, U, BoxedUnit> handler,
       Function0<R> result) {
-    return start(rdd, () -> super.submitJob(rdd, task, partitions, handler, result));
+    return start(rdd, true, () -> super.submitJob(rdd, task, partitions, handler, result));
   }
 
   @Override
@@ -75,13 +77,13 @@ public final class NotebookContext extends SparkContext {
       Function2<TaskContext, Iterator<T>, U> task,
       ApproximateEvaluator<U, R> evaluator,
       long timeout) {
-    return start(rdd, () -> super.runApproximateJob(rdd, task, evaluator, timeout));
+    return start(rdd, true, () -> super.runApproximateJob(rdd, task, evaluator, timeout));
   }
 
   @Override
   public <K, V, C> SimpleFutureAction<MapOutputStatistics> submitMapStage(
       ShuffleDependency<K, V, C> shuffle) {
-    return start(shuffle.rdd(), () -> super.submitMapStage(shuffle));
+    return start(shuffle.rdd(), false, () -> super.submitMapStage(shuffle));
   }
 
   /** Behind {@code textFile}. Its old Hadoop API would look for a relative path in DBFS. */
@@ -105,9 +107,10 @@ public final class NotebookContext extends SparkContext {
     }
   }
 
-  private <T> T start(RDD<?> rdd, Supplier<T> submit) {
+  private <T> T start(RDD<?> rdd, boolean runsOn, Supplier<T> submit) {
     return hook.around(
         this,
+        runsOn,
         () -> {
           if (!isLocal()) {
             StablePartitioner.installIn(rdd);

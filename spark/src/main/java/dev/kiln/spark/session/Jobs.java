@@ -48,12 +48,15 @@ public final class Jobs extends SparkListener implements NotebookContext.JobHook
   }
 
   @Override
-  public <T> T around(SparkContext context, Supplier<T> submit) {
+  public <T> T around(SparkContext context, boolean runsOn, Supplier<T> submit) {
     if (context.getLocalProperty(NO_JOBS) != null) {
       throw new IllegalStateException("No job may start now");
     }
     String tag = cellTag();
     String snapshot = Snapshots.DRIVER.take();
+    if (runsOn) {
+      Snapshots.DRIVER.packAll(snapshot);
+    }
     context.setLocalProperty(Snapshots.PROPERTY, snapshot);
     if (context.getLocalProperty(STREAMING_QUERY) == null) {
       context.addJobTag(tag);

@@ -78,6 +78,10 @@ public final class SparkRuntime {
     return started().filter(ready -> !isStopped(ready));
   }
 
+  public List<Path> addedJars() {
+    return List.copyOf(addedJars);
+  }
+
   public void addJar(Path jar) throws InterruptedException, IOException {
     SparkContext context = await().sparkContext();
     addedJars.add(jar);

@@ -10,17 +10,19 @@ import java.util.Map;
 public final class CellClassFiles {
   private CellClassFiles() {}
 
-  public static Path folderIn(Path scratch) throws IOException {
-    return Files.createDirectories(scratch.resolve("cell-classes"));
+  public static Path folderIn(Path scratch) {
+    return scratch.resolve("cell-classes");
+  }
+
+  /** Called once, so that a late write can't bring back a scratch folder that was removed. */
+  public static void create(Path scratch) throws IOException {
+    Files.createDirectories(folderIn(scratch).resolve("REPL"));
   }
 
   public static void write(Path scratch, Map<String, byte[]> byInternalName) {
     try {
-      Path folder = folderIn(scratch);
       for (Map.Entry<String, byte[]> type : byInternalName.entrySet()) {
-        Path file = folder.resolve(type.getKey() + ".class");
-        Files.createDirectories(file.getParent());
-        Files.write(file, type.getValue());
+        Files.write(folderIn(scratch).resolve(type.getKey() + ".class"), type.getValue());
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -1,5 +1,7 @@
 package dev.kiln.spark.tasks;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,6 +43,11 @@ public final class Snapshots {
     String id = String.valueOf(taken.incrementAndGet());
     byId.put(id, new Snapshot(values, new ConcurrentHashMap<>()));
     return id;
+  }
+
+  /** Serializes every value now, for a job during which the notebook may change them in place. */
+  public void packAll(String snapshot) {
+    requireNonNull(byId.get(snapshot)).values().keySet().forEach(field -> packed(snapshot, field));
   }
 
   public void release(String snapshot) {

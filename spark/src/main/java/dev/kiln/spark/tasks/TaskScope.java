@@ -67,12 +67,12 @@ final class TaskScope {
     }
     if (shipment instanceof Shipment.Small small) {
       requireTaskThread(small.label(), small.hasAccumulator());
-      return watched(small.label(), Shipment.unpack(small.bytes()), true, () -> {});
+      return watched(small.label(), Shipment.unpack(small.bytes()), () -> {});
     }
     if (shipment instanceof Shipment.Large large) {
       requireTaskThread(large.label(), large.hasAccumulator());
       return watched(
-          large.label(), deliveries.value(request, large), false, () -> deliveries.forget(large));
+          large.label(), deliveries.value(request, large), () -> deliveries.forget(large));
     }
     return TaskVariables.OWN;
   }
@@ -85,12 +85,11 @@ final class TaskScope {
   }
 
   /** A change to the task's copy would vanish with it, so the task fails instead. */
-  private @Nullable Object watched(
-      String label, @Nullable Object value, boolean thorough, Runnable onChange) {
-    Object before = Fingerprint.of(value, thorough);
+  private @Nullable Object watched(String label, @Nullable Object value, Runnable onChange) {
+    int before = Fingerprint.of(value);
     TaskCompletionListener check =
         finished -> {
-          if (!before.equals(Fingerprint.of(value, thorough))) {
+          if (before != Fingerprint.of(value)) {
             onChange.run();
             throw VariableException.changedInTask(label, "changed");
           }

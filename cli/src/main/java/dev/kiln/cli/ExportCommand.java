@@ -1,0 +1,62 @@
+package dev.kiln.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.kiln.formats.NotebookFiles;
+import dev.kiln.formats.SourceFormat;
+import dev.kiln.home.AtomicFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code kiln export}. */
+@Command(
+    name = "export",
+    description =
+        "Writes notebooks as .java source, without outputs, for readable diffs. kiln import gives back the same cells.",
+    footer = "%nExample: kiln export report.ipynb report.java",
+    exitCodeOnExecutionException = 2)
+final class ExportCommand implements Callable<Integer> {
+  private static final String EXTENSION = ".java";
+
+  @Parameters(index = "0", paramLabel = "SRC", description = "A notebook, or a folder of them.")
+  private Path source = Path.of("");
+
+  @Parameters(
+      index = "1",
+      paramLabel = "DEST",
+      description = "A .java file, or the folder to write to.")
+  private Path destination = Path.of("");
+
+  @Option(names = "--force", description = "Replace files that exist.")
+  private boolean force;
+
+  @Override
+  public Integer call() throws IOException {
+    List<NotebookFiles.Found> all = NotebookFiles.find(source);
+    boolean toFile =
+        all.size() == 1 && destination.toString().toLowerCase(Locale.ROOT).endsWith(EXTENSION);
+    Map<Path, String> texts = new LinkedHashMap<>();
+    for (NotebookFiles.Found each : all) {
+      Path target = toFile ? destination : destination.resolve(each.name() + EXTENSION);
+      if (!force && Files.exists(target)) {
+        throw new IOException(target + " exists, so nothing was exported. --force replaces it.");
+      }
+      texts.put(target, SourceFormat.write(each.notebook()));
+    }
+    for (Map.Entry<Path, String> file : texts.entrySet()) {
+      Files.createDirectories(file.getKey().toAbsolutePath().getParent());
+      AtomicFiles.write(file.getKey(), file.getValue().getBytes(UTF_8));
+      System.out.println(file.getKey());
+    }
+    return 0;
+  }
+}
