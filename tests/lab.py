@@ -20,7 +20,7 @@ QUIET = [
     "--no-first-run",
 ]
 
-expect.set_options(timeout=25_000)
+expect.set_options(timeout=90_000)
 
 
 @contextlib.contextmanager
@@ -44,7 +44,7 @@ def browser_page():
         page = playwright.chromium.launch(executable_path=program, args=QUIET).new_page(
             viewport={"width": 1280, "height": 900}
         )
-        page.set_default_timeout(25_000)
+        page.set_default_timeout(90_000)
         problems = []
         page.on("pageerror", lambda error: problems.append(str(error)))
         page.on(

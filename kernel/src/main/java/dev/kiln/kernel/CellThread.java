@@ -57,10 +57,6 @@ final class CellThread {
     executor.shutdown();
   }
 
-  CompletableFuture<Void> start(Runnable work) {
-    return CompletableFuture.runAsync(work, executor);
-  }
-
   /**
    * Runs work and waits for it, calling {@code whileWaiting} now and then.
    *

@@ -26,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -60,7 +59,6 @@ public final class Kernel {
   private final ErrorReports errors;
   private final List<Runnable> cellStartActions = new ArrayList<>();
   private final Map<String, Answerer> answerers = new HashMap<>();
-  private CompletableFuture<Void> setUp = CompletableFuture.completedFuture(null);
 
   /**
    * Makes a kernel that knows Java and the magics {@code %help}, {@code %time}, {@code %trace} and
@@ -105,11 +103,6 @@ public final class Kernel {
 
   public ErrorReports errors() {
     return errors;
-  }
-
-  /** Does slow preparation in the background, ahead of the first cell. */
-  public void setUp(Runnable preparation) {
-    setUp = thread.start(preparation);
   }
 
   public void onCellStart(Runnable action) {
@@ -204,7 +197,6 @@ public final class Kernel {
 
   private CellResult outcomeOf(Cell cell, Interruption interruption) {
     try {
-      setUp.join();
       if (cell.text().length() > MAX_CELL_CHARS) {
         throw new CellFailure(
             "CellTooLong", "A cell can hold 5,000,000 characters. Put data in a file.");

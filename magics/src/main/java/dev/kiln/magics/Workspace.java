@@ -1,6 +1,5 @@
 package dev.kiln.magics;
 
-import dev.kiln.spark.tasks.CellClassFiles;
 import dev.kiln.dbfs.DbfsFolder;
 import dev.kiln.dbfs.MountTable;
 import dev.kiln.home.Home;
@@ -39,6 +38,7 @@ import dev.kiln.magics.shell.ShellMagic;
 import dev.kiln.magics.sql.SqlCompleter;
 import dev.kiln.magics.sql.SqlMagic;
 import dev.kiln.spark.session.KernelLog;
+import dev.kiln.spark.tasks.CellClassFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -115,11 +115,7 @@ public final class Workspace {
     kernel.onInterrupt(spark::cancelJobs);
     kernel.errors().add(new JavaAdvice(home));
     kernel.errors().add(new SparkAdvice(home));
-    kernel.setUp(
-        () -> {
-          spark.runtime().addedJars().forEach(kernel.java()::addJar);
-          IMPORTS.forEach(kernel.java()::addImport);
-        });
+    kernel.java().start(spark.runtime().addedJars(), IMPORTS);
     NotebookUtils notebook =
         new NotebookUtils(notebooks, (arguments, work) -> withSibling(kernel, arguments, work));
     return new DbUtils(

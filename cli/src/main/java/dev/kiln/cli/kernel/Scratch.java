@@ -1,9 +1,9 @@
 package dev.kiln.cli.kernel;
 
-import java.io.File;
 import dev.kiln.home.FileLocks;
 import dev.kiln.home.Home;
 import dev.kiln.home.Installation;
+import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
@@ -54,7 +54,8 @@ final class Scratch {
   static void remove(Path scratch) {
     // Under another name, since threads may still be writing to it.
     File doomed = new File(scratch + "-ended");
-    org.apache.commons.io.FileUtils.deleteQuietly(scratch.toFile().renameTo(doomed) ? doomed : scratch.toFile());
+    org.apache.commons.io.FileUtils.deleteQuietly(
+        scratch.toFile().renameTo(doomed) ? doomed : scratch.toFile());
   }
 
   private static boolean isAbandoned(Path scratch) {

@@ -11,17 +11,15 @@ import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.FailedAt;
 import dev.kiln.kernel.cell.Interruption;
 import dev.kiln.kernel.cell.Location;
+import dev.kiln.kernel.runtime.Threads;
 import dev.kiln.kernel.source.CellPlan;
 import dev.kiln.kernel.source.CellSplitter;
 import dev.kiln.kernel.source.SealedTypes;
 import dev.kiln.kernel.source.SourceEdits;
 import dev.kiln.kernel.source.Unit;
 import dev.kiln.kernel.source.UnitParser;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -30,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -45,7 +44,7 @@ import org.jspecify.annotations.Nullable;
 public final class JavaEvaluator {
   private record Value(@Nullable Object value) implements Evaluated {}
 
-  /** The parts that are slow to make, and so are made at first use. */
+  /** The parts that are slow to make, and so are made in the background. */
   private record Compiler(
       Definitions definitions, UnitParser parser, RedefinitionNotices notices) {}
 
@@ -59,7 +58,8 @@ public final class JavaEvaluator {
   private final CellClasses classes;
   private final SourceLines lines = new SourceLines();
   private final List<CellCodePlugin> plugins = new ArrayList<>();
-  private @Nullable Compiler compiler;
+  private CompletableFuture<Compiler> compiler =
+      CompletableFuture.failedFuture(new IllegalStateException("Not started"));
 
   /**
    * Makes an evaluator with no imports.
@@ -86,9 +86,7 @@ public final class JavaEvaluator {
   }
 
   public void close() {
-    if (compiler != null) {
-      compiler.definitions().shell().close();
-    }
+    definitions().shell().close();
   }
 
   /** The variables that the last cell declared. */
@@ -120,10 +118,16 @@ public final class JavaEvaluator {
     return lines.locate(frame);
   }
 
-  /** Imports a class, a package ({@code java.util.*}) or members ({@code static a.B.*}). */
-  public void addImport(String imported) {
-    Code code = new Cell("imports", "import " + imported + ";").code();
-    definitions().compile(code, List.of(code.text()));
+  /**
+   * Starts the compiler in the background, so that only Java cells wait for it.
+   *
+   * @param imports each a class, a package ({@code java.util.*}) or members ({@code static a.B.*})
+   */
+  public void start(List<Path> jars, List<String> imports) {
+    compiler =
+        CompletableFuture.supplyAsync(
+            () -> newCompiler(jars, imports),
+            task -> Threads.daemon("kiln-compiler-start", task).start());
   }
 
   public void addJar(Path jar) {
@@ -360,20 +364,22 @@ public final class JavaEvaluator {
   }
 
   private Compiler compiler() {
-    if (compiler == null) {
-      try {
-        Files.createDirectories(replacedTypes);
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
-      Definitions definitions = new Definitions(classes, lines, replacedTypes);
-      definitions.numberClassesFrom(firstClassNumber);
-      compiler =
-          new Compiler(
-              definitions,
-              new UnitParser(),
-              new RedefinitionNotices(definitions, classes.references(), plugins));
+    return compiler.isDone() ? compiler.join() : Interruption.shielded(compiler::join);
+  }
+
+  private Compiler newCompiler(List<Path> jars, List<String> imports) {
+    // Not with its parents: the scratch folder is removed if the kernel ends meanwhile.
+    boolean unused = replacedTypes.toFile().mkdir();
+    Definitions definitions = new Definitions(classes, lines, replacedTypes);
+    definitions.numberClassesFrom(firstClassNumber);
+    jars.forEach(jar -> definitions.shell().addToClasspath(jar.toString()));
+    for (String imported : imports) {
+      Code code = new Cell("imports", "import " + imported + ";").code();
+      definitions.compile(code, List.of(code.text()));
     }
-    return compiler;
+    return new Compiler(
+        definitions,
+        new UnitParser(),
+        new RedefinitionNotices(definitions, classes.references(), plugins));
   }
 }
