@@ -48,6 +48,11 @@ def test_a_setting_that_cant_take_effect_fails(kernel, setting):
     assert "spark-defaults.conf" in kernel.error(f"SparkSession.builder().{setting}.getOrCreate()")
 
 
+def test_parallelism_is_sized_to_the_machine(kernel):
+    tasks = 'Integer.parseInt(spark.conf().get("spark.sql.sources.parallelPartitionDiscovery.parallelism"))'
+    assert kernel.value(f"{tasks} / Runtime.getRuntime().availableProcessors()") == "4"
+
+
 def test_the_life_of_a_session(tmp_path):
     home, folder = tmp_path / "home", tmp_path / "notebooks"
     make_home(home, {"spark.master": f"spark://127.0.0.1:{free_port()}", "spark.driver.memory": "700m"})

@@ -36,7 +36,7 @@ public final class SourceFormat {
   }
 
   static Optional<Notebook> parse(String saved, String extension, String name) throws IOException {
-    String text = saved.replace("\r\n", "\n");
+    String text = saved.replace(saved.contains("\n") ? "\r\n" : "\r", "\n");
     Matcher header = HEADER.matcher(text);
     if (!header.lookingAt()) {
       return Optional.empty();

@@ -49,7 +49,7 @@ class ExportsTest {
     String encoded =
         Base64.getEncoder()
             .encodeToString(URLEncoder.encode(MODEL, UTF_8).replace("+", "%20").getBytes(UTF_8));
-    Files.writeString(folder.resolve("a.scala"), source);
+    Files.writeString(folder.resolve("a.scala"), source.replace('\n', '\r'));
     Files.writeString(
         folder.resolve("b.SCALA"),
         "\uFEFF" + source.replace("-\n", "-  \n").replace("\n", "\r\n") + " \r\n\r\n");

@@ -99,6 +99,8 @@ final class SparkSettings {
     // Spark's 200 and Delta's 50 are sized for clusters.
     conf.set("spark.sql.shuffle.partitions", String.valueOf(4 * cores));
     conf.set("spark.databricks.delta.snapshotPartitions", String.valueOf(Math.min(cores, 4)));
+    // Delta's VACUUM lists files in this many tasks, 10,000 by default, however few there are.
+    conf.set("spark.sql.sources.parallelPartitionDiscovery.parallelism", String.valueOf(4 * cores));
     // A task that runs out of memory would end the JVM, which here is the kernel.
     conf.set("spark.executor.killOnFatalError.depth", "0");
   }
