@@ -11,11 +11,12 @@ from lab import SCREENSHOTS, browser_page, kiln_lab, open_notebook, run_all
 from support import eventually, kiln, write_notebook
 
 
-def test_a_notebook_in_the_browser(home, tmp_path):
+def test_a_notebook_in_the_browser(home, tmp_path, capfd):
     cells = [
         '"Java " + 6 * 7',
         "%sql SELECT id, '$1 <b>and</b> $2' AS price, NULL AS none FROM range(3)",
         """displayHTML("<img src='/files/images/logo.png'>");""",
+        'Thread.sleep(31_000); "Past the first " + "keep-alive ping"',
     ]
     write_notebook(tmp_path / "first.ipynb", *cells)
     with kiln_lab(tmp_path, home) as (lab, address), browser_page() as page:
@@ -25,9 +26,11 @@ def test_a_notebook_in_the_browser(home, tmp_path):
         run_all(page)
         outputs = page.locator(".jp-OutputArea")
         expect(outputs.get_by_text("Java 42")).to_be_visible()
-        expect(outputs.locator("tbody tr").nth(2)).to_have_text("2$1 <b>and</b> $2NULL")
-        expect(outputs.locator("img")).to_have_js_property("naturalWidth", 250)
+        expect(outputs.locator("tbody tr").nth(2)).to_have_text("2$1 <b>and</b> $2null")
+        expect(outputs.frame_locator("iframe").locator("img")).to_have_js_property("naturalWidth", 250)
         page.screenshot(path=SCREENSHOTS / "first-notebook.png")
+        expect(outputs.get_by_text("Past the first keep-alive ping")).to_be_visible()
+        assert "WebSocket ping timeout" not in capfd.readouterr().err
 
         assert "curve_secretkey" in json.loads(next(home.glob("run/jupyter/kernel-*.json")).read_text())
         family = psutil.Process(lab.pid).children(recursive=True)

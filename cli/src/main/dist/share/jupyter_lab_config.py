@@ -1,6 +1,7 @@
 """JupyterLab's settings under `kiln lab`."""
 
 import json
+import logging
 import os
 import signal
 import sys
@@ -30,8 +31,10 @@ c.ServerApp.ip = "127.0.0.1"
 c.ServerApp.port_retries = 0
 c.ServerApp.allow_root = True
 c.ServerApp.answer_yes = True
-c.ServerApp.tornado_settings = {"ws_ping_interval": 30_000, "ws_ping_timeout": 30_000}
 c.ServerApp.log_level = c.LabApp.log_level = "WARN"
+
+# Tornado objects to Jupyter's ping timeout, which must exceed the interval or sockets drop at each ping.
+logging.getLogger("tornado.general").addFilter(lambda record: "websocket_ping_timeout" not in record.getMessage())
 
 # The kernel limits its own output. Jupyter's limits would drop the end of it.
 c.ZMQChannelsWebsocketConnection.limit_rate = False
