@@ -61,10 +61,14 @@ def read_notebook(path):
 
 
 def text_of(cell):
-    parts = []
+    """A stream can be split between messages anywhere, so its pieces are joined as they came."""
+    text, last = "", None
     for output in cell.outputs:
-        parts.append(output.get("text") or output.get("data", {}).get("text/plain") or "\n".join(output.traceback))
-    return "\n".join(parts)
+        if text and not (output.output_type == "stream" and output.name == last):
+            text += "\n"
+        text += output.get("text") or output.get("data", {}).get("text/plain") or "\n".join(output.traceback)
+        last = output.get("name")
+    return text
 
 
 def tables_of(cell):
