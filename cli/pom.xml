@@ -19,6 +19,12 @@
       <artifactId>kiln-magics</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- Named here, or it would come by way of the server, which leaves out its Jetty. -->
+    <dependency>
+      <groupId>dev.kiln</groupId>
+      <artifactId>kiln-dbfs</artifactId>
+      <version>${project.version}</version>
+    </dependency>
     <dependency>
       <groupId>dev.kiln</groupId>
       <artifactId>kiln-formats</artifactId>
@@ -76,6 +82,13 @@
                   <targetPath>share/lab</targetPath>
                   <excludes>
                     <exclude>*.d.ts</exclude>
+                  </excludes>
+                </resource>
+                <resource>
+                  <directory>../notebooks</directory>
+                  <targetPath>notebooks</targetPath>
+                  <excludes>
+                    <exclude>**/.*/**</exclude>
                   </excludes>
                 </resource>
                 <resource>

@@ -80,7 +80,7 @@ class Kernel:
     def __init__(self, home: Path, folder: Path, env: Mapping[str, str] | None = None, **options: Any) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.home, self.folder = home, folder
-        self.manager = KernelManager(kernel_name="kiln", ip="127.0.0.1", **options)
+        self.manager = KernelManager(**{"kernel_name": "kiln", "ip": "127.0.0.1", **options})
         self.manager.start_kernel(cwd=str(folder), env={**os.environ, "KILN_HOME": str(home), **(env or {})})
         self.client = self.manager.client()
         self.client.start_channels()

@@ -7,18 +7,108 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>kiln-server</artifactId>
-  <description>The service of one home: the metastore database</description>
+  <description>The services of one home: the metastore database, DBFS over HTTP and the workshop board</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.kiln</groupId>
-      <artifactId>kiln-home</artifactId>
+      <artifactId>kiln-dbfs</artifactId>
       <version>${project.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.eclipse.jetty</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.apache.derby</groupId>
       <artifactId>derbynet</artifactId>
       <version>${derby.version}</version>
     </dependency>
+    <!-- Optional, so that other modules get it only inside this module's jar. -->
+    <dependency>
+      <groupId>io.javalin</groupId>
+      <artifactId>javalin</artifactId>
+      <version>7.3.0</version>
+      <optional>true</optional>
+      <exclusions>
+        <exclusion>
+          <groupId>org.eclipse.jetty.ee10</groupId>
+          <artifactId>jetty-ee10-annotations</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.databricks</groupId>
+      <artifactId>databricks-sdk-java</artifactId>
+      <version>0.141.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <!--
+    Javalin needs servlet API 6 and Jetty 12. Spark has API 5, and the Azure store that this module
+    also serves has Jetty 9. So the newer two get other package names.
+  -->
+  <build>
+    <resources>
+      <resource>
+        <directory>../lab/board</directory>
+        <targetPath>dev/kiln/server/board</targetPath>
+      </resource>
+    </resources>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <forceCreation>true</forceCreation>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <version>3.6.2</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <includes>
+                  <include>io.javalin:*</include>
+                  <include>org.jetbrains.kotlin:*</include>
+                  <include>org.eclipse.jetty*:*</include>
+                  <include>jakarta.servlet:*</include>
+                </includes>
+              </artifactSet>
+              <relocations>
+                <relocation>
+                  <pattern>org.eclipse.jetty</pattern>
+                  <shadedPattern>kilnshaded.jetty</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>jakarta.servlet</pattern>
+                  <shadedPattern>kilnshaded.servlet</shadedPattern>
+                </relocation>
+              </relocations>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>**/module-info.class</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+              </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -9,6 +9,9 @@ from servers import azurite, s3  # noqa: F401
 
 @pytest.fixture(scope="session", autouse=True)
 def kernelspec(tmp_path_factory):
+    if os.geteuid() == 0:
+        # Where a workshop's seats can read it, so that one class archive serves all tests.
+        os.environ.setdefault("KILN_CACHE", "/var/cache/kiln")
     prefix = tmp_path_factory.mktemp("jupyter")
     subprocess.run([KILN, "install", "--prefix", prefix], check=True)
     os.environ["JUPYTER_PATH"] = str(prefix / "share/jupyter")

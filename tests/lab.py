@@ -1,15 +1,12 @@
 """`./kiln lab` in Chromium."""
 
 import contextlib
-import os
 import shutil
-import subprocess
 from urllib.parse import urlsplit
 
 from playwright.sync_api import expect, sync_playwright
 
 from kiln_client import CHECKOUT
-from support import free_port
 
 SCREENSHOTS = CHECKOUT / "target/screenshots"
 QUIET = [
@@ -21,19 +18,6 @@ QUIET = [
 ]
 
 expect.set_options(timeout=90_000)
-
-
-@contextlib.contextmanager
-def kiln_lab(folder, home):
-    """Yields the process and the address that it printed."""
-    command = [CHECKOUT / "kiln", "lab", folder, "--no-browser", "--port", str(free_port())]
-    with subprocess.Popen(
-        command, env={**os.environ, "KILN_HOME": str(home)}, stdout=subprocess.PIPE, text=True
-    ) as lab:
-        try:
-            yield lab, next(line for line in lab.stdout if line.startswith("Kiln is running at ")).split()[-1]
-        finally:
-            lab.terminate()
 
 
 @contextlib.contextmanager

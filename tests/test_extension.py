@@ -9,8 +9,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
+from jupyter_web import kiln_lab
 from kiln_client import CHECKOUT, make_home
-from lab import SCREENSHOTS, browser_page, kiln_lab, open_notebook, run_all
+from lab import SCREENSHOTS, browser_page, open_notebook, run_all
 from support import eventually, read_notebook, write_notebook
 
 

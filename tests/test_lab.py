@@ -7,7 +7,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from lab import SCREENSHOTS, browser_page, kiln_lab, open_notebook, run_all
+from jupyter_web import kiln_lab
+from lab import SCREENSHOTS, browser_page, open_notebook, run_all
 from support import eventually, kiln, write_notebook
 
 

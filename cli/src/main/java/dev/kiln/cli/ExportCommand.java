@@ -14,7 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** {@code kiln export}. */
@@ -36,8 +36,7 @@ final class ExportCommand implements Callable<Integer> {
       description = "A .java file, or the folder to write to.")
   private Path destination = Path.of("");
 
-  @Option(names = "--force", description = "Replace files that exist.")
-  private boolean force;
+  @Mixin private Targets targets = new Targets();
 
   @Override
   public Integer call() throws IOException {
@@ -47,11 +46,10 @@ final class ExportCommand implements Callable<Integer> {
     Map<Path, String> texts = new LinkedHashMap<>();
     for (NotebookFiles.Found each : all) {
       Path target = toFile ? destination : destination.resolve(each.name() + EXTENSION);
-      if (!force && Files.exists(target)) {
-        throw new IOException(target + " exists, so nothing was exported. --force replaces it.");
-      }
+
       texts.put(target, SourceFormat.write(each.notebook()));
     }
+    targets.requireFree(texts.keySet());
     for (Map.Entry<Path, String> file : texts.entrySet()) {
       Files.createDirectories(file.getKey().toAbsolutePath().getParent());
       AtomicFiles.write(file.getKey(), file.getValue().getBytes(UTF_8));

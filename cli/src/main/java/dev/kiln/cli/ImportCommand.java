@@ -4,8 +4,6 @@ import dev.kiln.formats.Ipynb;
 import dev.kiln.formats.NotebookCell;
 import dev.kiln.formats.NotebookFiles;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +11,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
 
 /** {@code kiln import}. */
@@ -30,18 +28,12 @@ final class ImportCommand implements Callable<Integer> {
   @Parameters(index = "1", paramLabel = "DEST", description = "The folder to write to.")
   private Path destination = Path.of("");
 
-  @Option(names = "--force", description = "Replace notebooks that exist.")
-  private boolean force;
+  @Mixin private Targets targets = new Targets();
 
   @Override
   public Integer call() throws IOException {
     List<NotebookFiles.Found> all = NotebookFiles.find(source);
-    for (NotebookFiles.Found each : all) {
-      if (!force && Files.exists(targetOf(each), LinkOption.NOFOLLOW_LINKS)) {
-        throw new IOException(
-            targetOf(each) + " exists, so nothing was imported. --force replaces it.");
-      }
-    }
+    targets.requireFree(all.stream().map(this::targetOf).toList());
     for (NotebookFiles.Found each : all) {
       Ipynb.write(each.notebook(), targetOf(each));
       System.out.println(targetOf(each));

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.kiln.cli.lab.InstallCommand;
 import dev.kiln.cli.lab.LabCommand;
+import dev.kiln.cli.lab.SetupCommand;
 import dev.kiln.cli.run.RunCommand;
+import dev.kiln.cli.workshop.WorkshopCommand;
 import dev.kiln.home.Installation;
 import dev.kiln.home.Redactor;
 import picocli.CommandLine;
@@ -25,6 +27,9 @@ import picocli.CommandLine.ScopeType;
       ImportCommand.class,
       ExportCommand.class,
       InstallCommand.class,
+      ServeCommand.class,
+      WorkshopCommand.class,
+      SetupCommand.class,
       FsCliCommand.class,
       SecretsCommand.class
     })

@@ -39,6 +39,9 @@ public final class DbfsFileSystem extends FileSystem {
   /** The setting that names a file which the driver has just put in the DBFS folder. */
   public static final String PROBE_KEY = "fs.dbfs.probe";
 
+  /** The setting under which links that lead out of DBFS and its mounts are hidden and refused. */
+  static final String CONFINED_KEY = "fs.dbfs.confined";
+
   static final URI ROOT_URI = URI.create("dbfs:///");
 
   /** A source of the current mounts. */
@@ -140,7 +143,8 @@ public final class DbfsFileSystem extends FileSystem {
     Map<Path, FileStatus> children = new TreeMap<>();
     try {
       for (FileStatus child : stored.store().listStatus(stored.path())) {
-        if (!child.getPath().getName().startsWith(Stored.PARTIAL)) {
+        if (!child.getPath().getName().startsWith(Stored.PARTIAL)
+            && !escapes(new Stored(stored.store(), child.getPath()))) {
           Path name = DbfsPaths.child(own.getPath(), child.getPath().getName());
           children.put(name, renamed(child, name));
         }
@@ -269,6 +273,32 @@ public final class DbfsFileSystem extends FileSystem {
 
   Stored locate(Path path) throws IOException {
     Path own = normalize(path);
+    Stored stored = resolve(own);
+    if (escapes(stored)) {
+      throw new AccessDeniedException(own + " is behind a link that leads out of DBFS.");
+    }
+    return stored;
+  }
+
+  private boolean escapes(Stored stored) throws IOException {
+    if (!getConf().getBoolean(CONFINED_KEY, false) || stored.localFile().isEmpty()) {
+      return false;
+    }
+    String place = stored.identity();
+    if (DbfsPaths.isWithin(place, backing().home().dbfs().toRealPath().toString())) {
+      return false;
+    }
+    for (Mount mount : new MountTable(backing().home()).read()) {
+      if (mount.isLocal()
+          && DbfsPaths.isWithin(
+              place, new Stored(backing().local(), mount.resolve("")).identity())) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private Stored resolve(Path own) throws IOException {
     if (isLocal(own)) {
       return new Stored(backing().local(), own);
     }

@@ -38,6 +38,15 @@ public final class FileOperations {
     this.conf = conf;
   }
 
+  /** For a process that serves others: from now on no link leads it out of DBFS and its mounts. */
+  public static FileOperations confined(Configuration conf) throws IOException {
+    Configuration own = new Configuration(conf);
+    own.setBoolean(DbfsFileSystem.CONFINED_KEY, true);
+    // Hadoop keeps one instance for the process, with the settings of whoever asked first.
+    FileSystem.get(DbfsFileSystem.ROOT_URI, own).setConf(own);
+    return new FileOperations(own);
+  }
+
   /** A folder's entries in name order, or a file itself. */
   public List<FileStatus> list(Path path) throws IOException {
     return Arrays.stream(view(path).listStatus(path))
@@ -103,6 +112,11 @@ public final class FileOperations {
   }
 
   public void put(Path file, Stored.Content content, boolean overwrite) throws IOException {
+    prepareToWrite(file, overwrite).writeWhole(overwrite, content);
+  }
+
+  /** Fails unless the file may be written, and makes its folder. */
+  public Stored prepareToWrite(Path file, boolean overwrite) throws IOException {
     Stored target = Stored.forWriting(file, conf);
     Optional<FileStatus> existing = status(file);
     if (existing.filter(FileStatus::isDirectory).isPresent()) {
@@ -113,7 +127,7 @@ public final class FileOperations {
           file + " exists. To replace it, pass overwrite = true (-f in %fs).");
     }
     mkdirs(file.getParent());
-    target.writeWhole(overwrite, content);
+    return target;
   }
 
   public void mkdirs(Path folder) throws IOException {

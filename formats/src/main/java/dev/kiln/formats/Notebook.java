@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * A Jupyter notebook, format 4. It is a view of the file's JSON, so what Kiln doesn't know of is
@@ -58,6 +59,11 @@ public final class Notebook {
     List<NotebookCell> cells = new ArrayList<>();
     json.path("cells").forEach(cell -> cells.add(new NotebookCell((ObjectNode) cell)));
     return cells;
+  }
+
+  public void removeCells(Predicate<NotebookCell> unwanted) {
+    json.withArrayProperty("cells")
+        .removeIf(cell -> unwanted.test(new NotebookCell((ObjectNode) cell)));
   }
 
   /** Records that Kiln's kernel ran it. */

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** One cell of a {@link Notebook}. Changes go straight into the notebook. */
 public final class NotebookCell {
@@ -35,7 +36,11 @@ public final class NotebookCell {
   }
 
   public boolean hasTag(String tag) {
-    return json.at("/metadata/tags").valueStream().anyMatch(each -> each.asText().equals(tag));
+    return tags().anyMatch(tag::equals);
+  }
+
+  public Stream<String> tags() {
+    return json.at("/metadata/tags").valueStream().map(JsonNode::asText);
   }
 
   public boolean isMarkdown() {

@@ -25,12 +25,12 @@ public record Home(Path root) {
         variable("KILN_HOME").orElse(userHome().resolve(".kiln")).toAbsolutePath().normalize());
   }
 
-  /** Where things that can be rebuilt go. */
+  /**
+   * Where things that can be rebuilt go: {@code $KILN_CACHE}, or else in the user's cache folder.
+   */
   public static Path cache() {
-    return variable("XDG_CACHE_HOME")
-        .orElse(userHome().resolve(".cache"))
-        .toAbsolutePath()
-        .resolve("kiln");
+    Path usual = variable("XDG_CACHE_HOME").orElse(userHome().resolve(".cache")).resolve("kiln");
+    return variable("KILN_CACHE").orElse(usual).toAbsolutePath();
   }
 
   /** Sets up what is missing, and refuses a home that a later Kiln wrote. */
@@ -123,8 +123,13 @@ public record Home(Path root) {
     return variable("HOME").orElse(Path.of(System.getProperty("user.home")));
   }
 
-  /** The path in an environment variable, unless that is unset or empty. */
+  /** An environment variable, unless it is unset or empty. */
+  public static Optional<String> setting(String name) {
+    return Optional.ofNullable(System.getenv(name)).filter(value -> !value.isEmpty());
+  }
+
+  /** The path in an environment variable. */
   public static Optional<Path> variable(String name) {
-    return Optional.ofNullable(System.getenv(name)).filter(value -> !value.isEmpty()).map(Path::of);
+    return setting(name).map(Path::of);
   }
 }

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -46,6 +47,13 @@ public record Installation(Path root) {
   /** A file that ships with Kiln and is not code. */
   public Path shared(String name) {
     return root.resolve("share").resolve(name);
+  }
+
+  /** Kiln's own jars that a kernel and its executors need. */
+  public List<Path> kernelJars() throws IOException {
+    List<Path> own = new ArrayList<>(jarsNamed("dev.kiln."));
+    own.removeAll(jarsNamed("dev.kiln.kiln-server"));
+    return own;
   }
 
   /** The jars whose file names, {@code group.artifact-version.jar}, begin with any prefix. */

@@ -103,6 +103,7 @@ public final class ServiceClient {
             DETACH,
             "kiln-service",
             Installation.java().toString(),
+            "--add-opens=java.base/javax.net=ALL-UNNAMED",
             "-Xmx512m",
             "-XX:+UseSerialGC",
             "-XX:TieredStopAtLevel=1",

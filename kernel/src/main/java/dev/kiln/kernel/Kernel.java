@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -58,6 +59,7 @@ public final class Kernel {
   private final CellThread thread;
   private final ErrorReports errors;
   private final List<Runnable> cellStartActions = new ArrayList<>();
+  private final List<Consumer<CellResult>> cellEndActions = new ArrayList<>();
   private final Map<String, Answerer> answerers = new HashMap<>();
 
   /**
@@ -109,6 +111,10 @@ public final class Kernel {
     cellStartActions.add(action);
   }
 
+  public void onCellEnd(Consumer<CellResult> action) {
+    cellEndActions.add(action);
+  }
+
   /** Adds a way to stop a cell's work. It may be called several times, on any thread. */
   public void onInterrupt(Runnable action) {
     thread.onInterrupt(action);
@@ -141,16 +147,19 @@ public final class Kernel {
 
   /** Runs a cell to its end, calling {@code whileWaiting} every few milliseconds. */
   public CellResult execute(Cell cell, Runnable whileWaiting) {
-    return thread
-        .run(interruption -> outcomeOf(cell, interruption), whileWaiting)
-        .orElseGet(
-            () ->
-                errors.report(
-                    cell,
-                    new CellFailure(
-                        "Interrupted",
-                        "The cell is inside library code that ignores interrupts, and is left running"
-                            + " there. Variables are kept; restart the kernel to end it.")));
+    CellResult result =
+        thread
+            .run(interruption -> outcomeOf(cell, interruption), whileWaiting)
+            .orElseGet(
+                () ->
+                    errors.report(
+                        cell,
+                        new CellFailure(
+                            "Interrupted",
+                            "The cell is inside library code that ignores interrupts, and is left running"
+                                + " there. Variables are kept; restart the kernel to end it.")));
+    cellEndActions.forEach(action -> action.accept(result));
+    return result;
   }
 
   public Completions complete(Code typed) {

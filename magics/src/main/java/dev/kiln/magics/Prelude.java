@@ -57,6 +57,14 @@ public final class Prelude {
     return Workspace.current().display().chart(data);
   }
 
+  /**
+   * Marks an exercise: says that it passed, or fails the cell with the difference. Numbers compare
+   * by value, and Datasets by column names and rows, in order only if {@code expected} is sorted.
+   */
+  public static void check(String name, @Nullable Object actual, @Nullable Object expected) {
+    Workspace.current().exercises().check(name, actual, expected);
+  }
+
   /** A Dataset of records, or of other values of one class. */
   public static <T> Dataset<T> toDS(Collection<T> values) {
     return Frames.of(spark, values);

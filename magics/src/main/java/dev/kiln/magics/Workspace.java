@@ -24,6 +24,7 @@ import dev.kiln.magics.display.FileStoreImages;
 import dev.kiln.magics.display.MarkdownMagic;
 import dev.kiln.magics.errors.JavaAdvice;
 import dev.kiln.magics.errors.SparkAdvice;
+import dev.kiln.magics.exercises.Exercises;
 import dev.kiln.magics.fs.FsCommand;
 import dev.kiln.magics.fs.FsMagic;
 import dev.kiln.magics.fs.PathCompleter;
@@ -38,6 +39,7 @@ import dev.kiln.magics.shell.ShellMagic;
 import dev.kiln.magics.sql.SqlCompleter;
 import dev.kiln.magics.sql.SqlMagic;
 import dev.kiln.spark.session.KernelLog;
+import dev.kiln.spark.session.Rehearsal;
 import dev.kiln.spark.tasks.CellClassFiles;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -53,7 +55,8 @@ import org.jspecify.annotations.Nullable;
  * Puts a notebook's kernel together: Spark, DBFS, the magics and the names that cells start with.
  */
 public final class Workspace {
-  private static final List<String> IMPORTS =
+  /** What every cell has imported. */
+  public static final List<String> IMPORTS =
       List.of(
           "java.io.*",
           "java.math.*",
@@ -85,13 +88,16 @@ public final class Workspace {
   private final SparkAccess spark;
   private final DbfsAccess dbfs;
   private final Display display;
+  private final Exercises exercises;
   private final CallStack notebooks = new CallStack();
 
-  private Workspace(Home home, Path scratch, Kernel kernel) {
+  private Workspace(Home home, Path scratch, Kernel kernel, Rehearsal rehearsal) {
     this.home = home;
     this.scratch = scratch;
-    spark = new SparkAccess(home, scratch, kernel);
+    spark = new SparkAccess(home, scratch, kernel, rehearsal);
     dbfs = new DbfsAccess(home);
+    exercises = new Exercises(kernel.output());
+    kernel.onCellEnd(exercises::cellEnded);
     display = new Display(kernel.output(), new FileStoreImages(dbfs, kernel.output()::warn));
   }
 
@@ -149,7 +155,7 @@ public final class Workspace {
    *
    * @param scratch an empty folder that lasts as long as the process
    */
-  public static Kernel open(Home home, Path scratch) throws IOException {
+  public static Kernel open(Home home, Path scratch, Rehearsal rehearsal) throws IOException {
     Redactor.PROCESS.addSettings(System.getenv());
     KernelLog.open(home);
     new DbfsFolder(home).prepare(Installation.current());
@@ -157,7 +163,7 @@ public final class Workspace {
     new MountTable(home).read();
     CellClassFiles.create(scratch);
     Kernel kernel = new Kernel(new Output(new Redaction()), scratch);
-    current = new Workspace(home, scratch, kernel);
+    current = new Workspace(home, scratch, kernel, rehearsal);
     Prelude.dbutils = current.equip(kernel);
     new FileRequests(current.dbfs, scratch).addTo(kernel);
     new SparkRequests(current.spark.runtime()).addTo(kernel);
@@ -179,6 +185,10 @@ public final class Workspace {
 
   public SparkAccess spark() {
     return spark;
+  }
+
+  Exercises exercises() {
+    return exercises;
   }
 
   Display display() {

@@ -4,16 +4,15 @@ import dev.kiln.home.Home;
 import dev.kiln.home.Installation;
 import dev.kiln.home.ServiceFiles;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.UUID;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.derby.drda.NetworkServerControl;
 
@@ -37,12 +36,9 @@ record MetastoreDatabase(ServiceFiles.Address address) {
     System.setProperty("derby.locks.deadlockTimeout", "2");
     DriverManager.getConnection("jdbc:derby:metastore", USER, password).close();
 
-    int port = freePort();
-    NetworkServerControl server =
-        new NetworkServerControl(
-            InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), port, USER, password);
-    server.start(null);
-    awaitListening(server);
+    Future<Integer> listening = GuardedSockets.install(password);
+    new NetworkServerControl(USER, password).start(null);
+    int port = listening.get(START_DEADLINE.toSeconds(), TimeUnit.SECONDS);
     return new MetastoreDatabase(
         new ServiceFiles.Address(ProcessHandle.current().pid(), port, password));
   }
@@ -55,27 +51,6 @@ record MetastoreDatabase(ServiceFiles.Address address) {
       if (!"XJ015".equals(e.getSQLState())) {
         throw e;
       }
-    }
-  }
-
-  private static void awaitListening(NetworkServerControl server) throws Exception {
-    Instant deadline = Instant.now().plus(START_DEADLINE);
-    while (true) {
-      try {
-        server.ping();
-        return;
-      } catch (Exception e) {
-        if (Instant.now().isAfter(deadline)) {
-          throw e;
-        }
-        Thread.sleep(20);
-      }
-    }
-  }
-
-  private static int freePort() throws IOException {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return socket.getLocalPort();
     }
   }
 

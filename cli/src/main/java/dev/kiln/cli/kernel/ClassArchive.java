@@ -89,6 +89,10 @@ public final class ClassArchive {
 
   /** Makes the archive unless it is there. */
   public void ensure(Training training) throws IOException {
+    // An image's or a workshop's archive is root's, and others only read it.
+    if (Files.exists(file) && !Files.isWritable(file.getParent())) {
+      return;
+    }
     Path folder = Files.createDirectories(file.getParent());
     FileLocks.run(
         folder.resolve("lock"),

@@ -61,6 +61,11 @@ public final class KernelCommandLine {
   /** Prints the command for a connection file, each word followed by a NUL. */
   public static void main(String[] args) {
     try {
+      // A standby would hold a cluster's executors for nothing.
+      String master = settingsOf(Home.fromEnvironment()).getOrDefault("spark.master", "local");
+      if (args[0].equals(Standby.OPTION) && !master.matches("local(\\[.*])?")) {
+        return;
+      }
       System.out.print(
           String.join("\0", of(Home.fromEnvironment(), Path.of(args[0]), List.of())) + "\0");
     } catch (IOException e) {
@@ -122,7 +127,7 @@ public final class KernelCommandLine {
   private static List<String> classPath(
       ClassArchive archive, Home home, Map<String, String> settings) throws IOException {
     List<Path> paths = new ArrayList<>(archive.libraries());
-    paths.addAll(Installation.current().jarsNamed("dev.kiln."));
+    paths.addAll(Installation.current().kernelJars());
     paths.add(home.conf());
     paths.addAll(home.userJars());
     return Stream.concat(

@@ -7,13 +7,18 @@ import dev.kiln.kernel.protocol.ConnectionFile;
 import dev.kiln.kernel.protocol.KernelServer;
 import dev.kiln.kernel.runtime.Threads;
 import dev.kiln.magics.Workspace;
+import dev.kiln.spark.session.Rehearsal;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 
-/** The kernel's process. Its arguments are a connection file and a scratch folder. */
+/**
+ * The kernel's process. Its arguments are a connection file, or {@code --standby}, and a scratch
+ * folder.
+ */
 public final class KernelMain {
   /** Spark's shutdown hooks can hang on a stuck job. */
   private static final Duration EXIT_DEADLINE = Duration.ofSeconds(4);
@@ -26,10 +31,15 @@ public final class KernelMain {
     int status = 0;
     try {
       Scratch.claim(scratch);
-      ConnectionFile connection = ConnectionFile.read(Path.of(args[0]));
-      Kernel kernel = Workspace.open(Home.fromEnvironment(), scratch);
-      kernel.output().captureStandardStreams();
-      new KernelServer(connection, kernel).serve();
+      boolean standby = args[0].equals(Standby.OPTION);
+      Rehearsal rehearsal = new Rehearsal(standby);
+      Kernel kernel = Workspace.open(Home.fromEnvironment(), scratch, rehearsal);
+      Optional<Path> connection = standby ? Standby.awaitCall() : Optional.of(Path.of(args[0]));
+      rehearsal.end();
+      if (connection.isPresent()) {
+        kernel.output().captureStandardStreams();
+        new KernelServer(ConnectionFile.read(connection.get()), kernel).serve();
+      }
     } catch (IOException | RuntimeException e) {
       console.println("kiln: the kernel can't start: " + Problems.describe(e));
       status = 1;

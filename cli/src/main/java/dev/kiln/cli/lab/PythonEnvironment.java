@@ -5,71 +5,115 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.kiln.home.FileLocks;
 import dev.kiln.home.Home;
+import dev.kiln.home.Installation;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** A Python environment in the user's cache, made by whichever tool the machine has. */
-final class PythonEnvironment {
-  private static final List<String> TOOLS =
-      List.of("micromamba", "mamba", "conda", "uv", "python3");
+/** A Python environment in the cache, made by whichever tool the machine has. */
+public enum PythonEnvironment {
+  LAB("JupyterLab", "micromamba, mamba, conda, uv, python3"),
+  /** Its proxy runs on Node.js, which only the conda tools can bring. */
+  HUB("JupyterHub", "micromamba, mamba, conda");
+
   private static final String PYTHON = "python>=3.10";
 
-  private PythonEnvironment() {}
+  private final String title;
+  private final String tools;
 
-  /**
-   * The environment that has the requirements, after making it if need be.
-   *
-   * @param requirements one a line, under names that conda-forge and pip share
-   */
-  static Path ensure(String name, Path requirements) throws IOException {
-    List<String> packages =
-        Files.readAllLines(requirements).stream()
-            .filter(line -> !line.isBlank() && !line.startsWith("#"))
-            .toList();
-    String version =
-        UUID.nameUUIDFromBytes(packages.toString().getBytes(UTF_8)).toString().substring(0, 8);
-    Path environment = Files.createDirectories(Home.cache()).resolve(name + "-" + version);
-    Path finished = environment.resolve(".kiln-ready");
-    FileLocks.run(
-        Home.cache().resolve(name + ".lock"),
-        () -> {
-          if (!Files.exists(finished) || !Files.exists(environment.resolve("bin/python"))) {
-            create(environment, packages);
-            Files.writeString(finished, "");
-          }
-        });
+  PythonEnvironment(String title, String tools) {
+    this.title = title;
+    this.tools = tools;
+  }
+
+  /** The environment's folder, if it has been made. */
+  public Optional<Path> existing(Path cache) throws IOException {
+    Path environment = folderIn(cache);
+    return Optional.of(environment)
+        .filter(
+            folder ->
+                Files.exists(folder.resolve(".kiln-ready"))
+                    && Files.exists(folder.resolve("bin/python")));
+  }
+
+  /** The environment's folder, after making it if need be. */
+  public Path ensure(Path cache) throws IOException {
+    Path environment = folderIn(cache);
+    if (existing(cache).isEmpty()) {
+      FileLocks.run(
+          Files.createDirectories(cache).resolve(lowerName() + ".lock"),
+          () -> {
+            if (existing(cache).isEmpty()) {
+              create(environment);
+              Files.writeString(environment.resolve(".kiln-ready"), "");
+            }
+          });
+    }
     return environment;
   }
 
-  private static void create(Path environment, List<String> packages) throws IOException {
-    List<String> present = TOOLS.stream().filter(tool -> find(tool).isPresent()).toList();
+  /** The tools on this machine that could make it. */
+  public List<String> installers() throws IOException {
+    List<String> present =
+        Arrays.stream(tools.split(", ")).filter(tool -> find(tool).isPresent()).toList();
     if (present.isEmpty()) {
       throw new IOException(
-          "JupyterLab needs one of these on the PATH, and there is none: micromamba, mamba, conda, uv or python3 (3.10 or later). `kiln run` works without.");
+          title
+              + " needs one of these on the PATH, and there is none: "
+              + tools
+              + ". `kiln run` works without.");
     }
-    for (String tool : present) {
+    return present;
+  }
+
+  private String lowerName() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  private List<String> packages() throws IOException {
+    return Files.readAllLines(
+            Installation.current().shared("jupyter/" + lowerName() + "-requirements.txt"))
+        .stream()
+        .filter(line -> !line.isBlank() && !line.startsWith("#"))
+        .toList();
+  }
+
+  private Path folderIn(Path cache) throws IOException {
+    return cache.resolve(
+        lowerName()
+            + "-"
+            + UUID.nameUUIDFromBytes(packages().toString().getBytes(UTF_8))
+                .toString()
+                .substring(0, 8));
+  }
+
+  private void create(Path environment) throws IOException {
+    for (String tool : installers()) {
       System.err.println(
-          "kiln: installing JupyterLab with "
+          "kiln: installing "
+              + title
+              + " with "
               + tool
               + " into "
               + environment
               + ". This happens once.");
       org.apache.commons.io.FileUtils.deleteDirectory(environment.toFile());
-      if (steps(tool, environment.toString(), packages).stream()
+      if (steps(tool, environment.toString(), packages()).stream()
           .allMatch(PythonEnvironment::succeeds)) {
         return;
       }
     }
     throw new IOException(
-        "JupyterLab could not be installed with "
-            + String.join(" or ", present)
+        title
+            + " could not be installed with "
+            + String.join(" or ", installers())
             + ". The reasons are above.");
   }
 

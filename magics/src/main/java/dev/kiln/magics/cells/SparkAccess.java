@@ -8,6 +8,7 @@ import dev.kiln.magics.Prelude;
 import dev.kiln.magics.lab.ProgressReporter;
 import dev.kiln.spark.internal.CatalogSettings;
 import dev.kiln.spark.session.Jobs;
+import dev.kiln.spark.session.Rehearsal;
 import dev.kiln.spark.session.SparkRuntime;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -32,7 +33,7 @@ public final class SparkAccess {
 
   private @Nullable SparkSession announced;
 
-  public SparkAccess(Home home, Path scratch, Kernel kernel) {
+  public SparkAccess(Home home, Path scratch, Kernel kernel, Rehearsal rehearsal) {
 
     runtime =
         new SparkRuntime(
@@ -40,7 +41,8 @@ public final class SparkAccess {
             scratch,
             kernel.java().classLoader(),
             List.of(KilledTaskStopper.class.getName()),
-            jobs);
+            jobs,
+            rehearsal);
     output = kernel.output();
     ProgressReporter.start(runtime, jobs, output);
     kernel.onCellStart(jobs::nextCell);

@@ -26,17 +26,16 @@ public final class CallStack {
 
   private final List<Path> files = new CopyOnWriteArrayList<>();
 
-  /** Starts with the kernel's own notebook, if Jupyter or {@code kiln run} has named it. */
-  public CallStack() {
-    Home.variable("JPY_SESSION_NAME")
-        .map(Path::getFileName)
-        .map(Path::toAbsolutePath)
-        .filter(Files::isRegularFile)
-        .ifPresent(files::add);
-  }
-
   /** Reads the notebook at a path, which is relative to the one that names it, and visits it. */
   <T> T enter(String path, Visit<T> visit) throws Exception {
+    if (files.isEmpty()) {
+      // The kernel's own notebook, if Jupyter or `kiln run` has named it.
+      Home.variable("JPY_SESSION_NAME")
+          .map(Path::getFileName)
+          .map(Path::toAbsolutePath)
+          .filter(Files::isRegularFile)
+          .ifPresent(files::add);
+    }
     Path base =
         files.isEmpty()
             ? Path.of("").toAbsolutePath()

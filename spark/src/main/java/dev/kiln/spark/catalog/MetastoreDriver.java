@@ -44,6 +44,8 @@ public final class MetastoreDriver implements Driver {
       Properties login = new Properties();
       login.setProperty("user", ServiceFiles.Address.USER);
       login.setProperty("password", address.password());
+      // Attributes travel in the first message, which the service checks before Derby sees it.
+      login.setProperty("gate", address.password());
       return new ClientAutoloadedDriver()
           .connect("jdbc:derby://127.0.0.1:" + address.port() + "/metastore", login);
     } catch (IOException e) {

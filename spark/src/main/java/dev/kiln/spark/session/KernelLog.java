@@ -4,13 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kiln.home.Home;
 import dev.kiln.home.Redactor;
+import dev.kiln.home.TempFiles;
 import dev.kiln.spark.internal.NotebookContext;
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
@@ -34,14 +32,7 @@ public final class KernelLog {
 
   /** Starts this process's log in the home, and removes the logs that are old. */
   public static void open(Home home) throws IOException {
-    long oldest = Instant.now().minus(KEPT_FOR).toEpochMilli();
-    try (DirectoryStream<Path> logs = Files.newDirectoryStream(home.logs(), "kernel-*")) {
-      for (Path log : logs) {
-        if (log.toFile().lastModified() < oldest) {
-          Files.deleteIfExists(log);
-        }
-      }
-    }
+    TempFiles.removeOlder(home.logs(), "kernel-*", KEPT_FOR);
     String now =
         DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss")
             .format(LocalDateTime.now(ZoneId.systemDefault()));

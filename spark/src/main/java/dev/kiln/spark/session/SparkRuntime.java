@@ -27,6 +27,7 @@ public final class SparkRuntime {
   private final ClassLoader cellLoader;
   private final List<String> plugins;
   private final Jobs jobs;
+  private final Rehearsal rehearsal;
   private final List<Path> addedJars = new CopyOnWriteArrayList<>();
   private volatile FutureTask<SparkSession> session;
   private boolean failureWasTold;
@@ -37,13 +38,19 @@ public final class SparkRuntime {
    * @param plugins class names for {@code spark.plugins}, beside Kiln's own
    */
   public SparkRuntime(
-      Home home, Path scratch, ClassLoader cellLoader, List<String> plugins, Jobs jobs) {
+      Home home,
+      Path scratch,
+      ClassLoader cellLoader,
+      List<String> plugins,
+      Jobs jobs,
+      Rehearsal rehearsal) {
     this.home = home;
     this.scratch = scratch;
     this.cellLoader = cellLoader;
     this.plugins =
         Stream.concat(Stream.of(NotebookPlugin.class.getName()), plugins.stream()).toList();
     this.jobs = jobs;
+    this.rehearsal = rehearsal;
     this.session = begin();
   }
 
@@ -117,13 +124,29 @@ public final class SparkRuntime {
   }
 
   private FutureTask<SparkSession> begin() {
-    FutureTask<SparkSession> task = new FutureTask<>(this::start);
+    FutureTask<SparkSession> task = new FutureTask<>(this::rehearseAndStart);
+    Runnable work =
+        () -> {
+          task.run();
+          running().ifPresent(rehearsal::finish);
+        };
     // Spark's threads descend from this one, and must not belong to whichever cell asked.
-    Thread thread = new Thread(null, task, "kiln-spark-start", 0, false);
+    Thread thread = new Thread(null, work, "kiln-spark-start", 0, false);
     thread.setDaemon(true);
     thread.setContextClassLoader(cellLoader);
     thread.start();
     return task;
+  }
+
+  private SparkSession rehearseAndStart() throws IOException {
+    SparkSession first = start();
+    if (!rehearsal.isWanted()) {
+      return first;
+    }
+    try (first) {
+      rehearsal.perform(first);
+    }
+    return start();
   }
 
   private SparkSession start() throws IOException {

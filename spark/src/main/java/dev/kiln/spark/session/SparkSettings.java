@@ -32,10 +32,17 @@ final class SparkSettings {
 
   /** What Kiln has and Spark's own distribution lacks, and so must travel to a cluster. */
   private static final String[] NOT_IN_SPARK = {
-    "dev.kiln.", "org.ow2.asm.", "io.delta.", "io.unitycatalog.", "org.apache.iceberg.",
-        "org.apache.spark.spark-avro",
-    "org.apache.hadoop.hadoop-a", "software.amazon.", "org.reactivestreams.",
-        "com.microsoft.azure.", "org.eclipse.jetty.", "org.wildfly."
+    "org.ow2.asm.",
+    "io.delta.",
+    "io.unitycatalog.",
+    "org.apache.iceberg.",
+    "org.apache.spark.spark-avro",
+    "org.apache.hadoop.hadoop-a",
+    "software.amazon.",
+    "org.reactivestreams.",
+    "com.microsoft.azure.",
+    "org.eclipse.jetty.",
+    "org.wildfly."
   };
 
   private final Home home;
@@ -87,6 +94,7 @@ final class SparkSettings {
     if (!isLocal(master)) {
       List<Path> jars = new ArrayList<>(home.userJars());
       if (!master.startsWith("local-cluster")) {
+        jars.addAll(Installation.current().kernelJars());
         jars.addAll(Installation.current().jarsNamed(NOT_IN_SPARK));
       }
       addTo("spark.jars", jars.stream().map(jar -> jar.toUri().toString()).toList());

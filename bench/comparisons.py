@@ -1,0 +1,228 @@
+"""Kiln beside its baselines."""
+
+import collections
+import itertools
+import json
+import os
+import random
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+
+from contenders import CORES, HERE, JARS, JAVA_BIN, Contenders, memory_of, pyspark_session
+from jupyter_web import WebSession, kiln_lab
+from kiln_client import CHECKOUT, KILN, Kernel
+from samples import Sampler, by_turns, check, row, timed
+
+FIRST_SQL = "SELECT sum(id) FROM range(100)"
+FIRST_PYSPARK = f"{pyspark_session()}spark.sql({FIRST_SQL!r}).show()"
+
+# Someone reads a result before they restart, and meanwhile `kiln lab` readies the next kernel.
+READING_SECONDS = 25
+
+
+def first_result(start: Callable[[], Kernel], code: str, memory: list[float]) -> Sampler:
+    def sample() -> float:
+        began = time.perf_counter()
+        with start() as kernel:
+            check(kernel.run(code), "4950")
+            seconds = time.perf_counter() - began
+            memory.append(memory_of(kernel))
+        return seconds
+
+    return sample
+
+
+def cold_start(contenders: Contenders, rounds: int) -> Iterator[str]:
+    home = contenders.home()
+    ours: list[float] = []
+    theirs: list[float] = []
+    sides = [
+        first_result(lambda: contenders.kiln(home), f"%sql {FIRST_SQL}", ours),
+        first_result(contenders.python, FIRST_PYSPARK, theirs),
+    ]
+    kiln, pyspark = by_turns(sides, rounds, warm_up=1)
+    yield row("Cold start to the first SQL result", kiln, pyspark, "PySpark", 0.5)
+    yield row("Memory then (PSS)", ours[1:], theirs[1:], "PySpark", 1.0, "MB")
+
+
+def restart(contenders: Contenders, rounds: int) -> Iterator[str]:
+    with kiln_lab(contenders.folder, contenders.home()) as (_, address):
+        page = WebSession.of_lab(address)
+        page.open("first.ipynb")
+        numbers = itertools.count()
+
+        def after(step: Callable[[], object]) -> Sampler:
+            def sample() -> float:
+                start = time.perf_counter()
+                step()
+                check(page.run(f"%sql {FIRST_SQL}"), "4950")
+                seconds = time.perf_counter() - start
+                time.sleep(READING_SECONDS)
+                return seconds
+
+            return sample
+
+        time.sleep(READING_SECONDS)
+        sides = [
+            after(lambda: page.api("POST", f"{page.kernel}/restart")),
+            after(lambda: page.open(f"next-{next(numbers)}.ipynb")),
+            first_result(contenders.python, FIRST_PYSPARK, []),
+        ]
+        restarted, following, pyspark = by_turns(sides, max(1, rounds - 2))
+    yield row("Restart in `kiln lab` to the first SQL result", restarted, pyspark, "PySpark", 0.15)
+    yield row("A next notebook there", following, pyspark, "PySpark", 0.15)
+
+
+def headless(contenders: Contenders, rounds: int) -> Iterator[str]:
+    sources = [pyspark_session(), *(HERE / "top-n.py.txt").read_text().split("\n\n\n")]
+    cells = [
+        {"cell_type": "code", "source": text, "metadata": {}, "outputs": [], "execution_count": None}
+        for text in sources
+    ]
+    metadata = {"kernelspec": {"name": "pyspark", "display_name": "PySpark", "language": "python"}}
+    twin, output = contenders.folder / "top-n.ipynb", contenders.folder / "output.ipynb"
+    twin.write_text(json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": metadata, "cells": cells}))
+    env = {**os.environ, "KILN_HOME": str(contenders.home())}
+
+    def whole_process(*command: object) -> Sampler:
+        def sample() -> float:
+            output.unlink(missing_ok=True)
+            start = time.perf_counter()
+            subprocess.run(list(map(str, command)), env=env, cwd=contenders.folder, check=True, capture_output=True)
+            seconds = time.perf_counter() - start
+            assert "[947751, 336641, 886179]" in output.read_text()
+            return seconds
+
+        return sample
+
+    sides = [
+        whole_process(KILN, "run", CHECKOUT / "notebooks/top-n.ipynb", "--output", output),
+        whole_process(sys.executable, "-m", "papermill", twin, output),
+    ]
+    kiln, papermill = by_turns(sides, rounds, warm_up=1)
+    yield row("`top-n.ipynb` headless, whole process", kiln, papermill, "papermill", 0.5)
+
+
+def java_cell(contenders: Contenders, rounds: int) -> Iterator[str]:
+    command = [f"{JAVA_BIN}java", "-cp", f"{JARS}/*", str(HERE / "BareJShell.java")]
+    numbers = itertools.count()
+    with (
+        contenders.kiln() as kernel,
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as bare,
+    ):
+        kernel.run("spark.version()")
+
+        def in_kiln() -> float:
+            number = next(numbers)
+            return timed(kernel, f"Math.max({number}, 1) * 2", str(max(number, 1) * 2))()
+
+        def in_jshell() -> float:
+            assert bare.stdout
+            number = next(numbers)
+            print(f"Math.max({number}, 1) * 2", file=bare.stdin, flush=True)
+            seconds, value = bare.stdout.readline().split()
+            assert int(value) == max(number, 1) * 2
+            return float(seconds)
+
+        kiln, jshell = by_turns([in_kiln, in_jshell], 10 * rounds, warm_up=50)
+    yield row("Warm one-statement Java cell", kiln, jshell, "`JShell.eval`", 1.2)
+
+
+def queries(contenders: Contenders, rounds: int) -> Iterator[str]:
+    with contenders.kiln() as kiln, contenders.pyspark() as pyspark:
+        query = "SELECT id % 5 AS key, sum(id) FROM range(1000) GROUP BY key"
+        sides = [timed(kiln, f"%sql {query}", "4 100300"), timed(pyspark, f"spark.sql({query!r}).show()", "4 100300")]
+        ours, theirs = by_turns(sides, 6 * rounds, warm_up=10)
+        yield row("Warm small `GROUP BY`, shown", ours, theirs, "PySpark", 0.5)
+        yield from string_udf(kiln, pyspark, rounds)
+        yield from word_count(contenders, kiln, pyspark, rounds)
+
+
+def string_udf(kiln: Kernel, pyspark: Kernel, rounds: int) -> Iterator[str]:
+    kiln.run('spark.udf().register("loud", udf((String s) -> s.toUpperCase()));')
+    pyspark.run(
+        'spark.udf.register("loud", F.udf(lambda s: s.upper()))\n'
+        'spark.udf.register("loud_pandas", F.pandas_udf(lambda s: s.str.upper(), "string"))'
+    )
+    query = "SELECT max({}(concat('name ', id))) FROM range(5000000)"
+    sides = [
+        timed(kiln, "%sql " + query.format("loud"), "NAME 999999"),
+        *(
+            timed(pyspark, f"spark.sql({query.format(name)!r}).show()", "NAME 999999")
+            for name in ("loud", "loud_pandas")
+        ),
+    ]
+    ours, plain, pandas = by_turns(sides, rounds, warm_up=1)
+    yield row("String UDF over 5 million rows", ours, plain, "Python UDF", 0.4)
+    yield row("The same", ours, pandas, "`pandas_udf`", 1.0)
+
+
+def word_count(contenders: Contenders, kiln: Kernel, pyspark: Kernel, rounds: int) -> Iterator[str]:
+    """The text is made up: 20,000 words, as unevenly frequent as a language's."""
+    chance, text = random.Random(1), contenders.folder / "words.txt"
+    vocabulary = ["".join(chance.choices("abcdefghijklmnopqrstuvwxyz", k=6)) for _ in range(20_000)]
+    words = chance.choices(vocabulary, [1 / rank for rank in range(1, 20_001)], k=50_000_000 // 7)
+    text.write_text("".join(" ".join(words[start : start + 10]) + "\n" for start in range(0, len(words), 10)))
+    expected = "{} {}".format(*collections.Counter(words).most_common(1)[0])
+    java = f"""
+        sc.textFile("file:{text}").flatMap(line -> Arrays.asList(line.split(" ")).iterator())
+          .mapToPair(word -> new Tuple2<>(word, 1)).reduceByKey(Integer::sum)
+          .reduce((a, b) -> a._2() > b._2() ? a : b).productIterator().mkString(" ")"""
+    python = f"""print(*spark.sparkContext.textFile("file:{text}").flatMap(lambda line: line.split(" "))
+        .map(lambda word: (word, 1)).reduceByKey(lambda a, b: a + b).reduce(lambda a, b: a if a[1] > b[1] else b))"""
+    ours, theirs = by_turns([timed(kiln, java, expected), timed(pyspark, python, expected)], rounds, warm_up=1)
+    yield row("RDD word count, 50 MB", ours, theirs, "PySpark", 0.7)
+
+
+def against_a_jar(contenders: Contenders, rounds: int) -> Iterator[str]:
+    classes, count = contenders.folder / "classes", 7 * 20_000_000
+    subprocess.run(
+        [f"{JAVA_BIN}javac", "-proc:none", "-cp", f"{JARS}/*", "-d", classes, HERE / "Compiled.java"], check=True
+    )
+    for master in (f"local[{CORES}]", f"local-cluster[{CORES},1,1024]"):
+        home = contenders.home(master)
+        (home / "jars").mkdir()
+        subprocess.run([f"{JAVA_BIN}jar", "cf", home / "jars/compiled.jar", "-C", classes, "."], check=True)
+        with contenders.kiln(home) as kernel:
+            kernel.run(
+                "long k = 3; var inCell = udf((Long x) -> x * k % 7); var inJar = bench.Compiled.timesModSeven(k);\n"
+                "long mix(long n) { long h = 0; for (long i = 0; i < n; i++) h = h * 31 + (i ^ (i >>> 3)); return h; }"
+            )
+            total = f'spark.range({count}).select(sum({{}}.apply(col("id")))).first().getLong(0)'
+            sides = [timed(kernel, total.format(name), str(3 * count)) for name in ("inCell", "inJar")]
+            cell, jar = by_turns(sides, 2 * rounds, warm_up=2)
+            yield row(f"A UDF that reads a variable, `{master.split('[')[0]}`", cell, jar, "a jar", 1.1)
+            if "cluster" not in master:
+                answer = str(kernel.value("bench.Compiled.mix(1_000_000_000)"))
+                sides = [timed(kernel, f"{owner}mix(1_000_000_000)", answer) for owner in ("", "bench.Compiled.")]
+                cell, jar = by_turns(sides, rounds, warm_up=1)
+                yield row("A tight numeric loop", cell, jar, "a jar", 1.1)
+
+
+def tiny_table(contenders: Contenders, rounds: int) -> Iterator[str]:
+    libraries = [str(jar) for jar in JARS.iterdir() if jar.name.startswith(("io.delta.", "io.unitycatalog."))]
+    delta = {
+        "spark.driver.extraClassPath": os.pathsep.join(libraries),
+        "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
+        "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+    }
+    numbers = itertools.count()
+
+    def script(using: str) -> list[str]:
+        name = f"t{next(numbers)}"
+        return [
+            f"CREATE TABLE {name} (id INT, n INT) {using}",
+            f"INSERT INTO {name} VALUES (1, 10), (2, 20)",
+            f"UPDATE {name} SET n = 21 WHERE id = 2",
+            f"SELECT sum(n) FROM {name}",
+        ]
+
+    with contenders.kiln() as kiln, contenders.pyspark(delta) as pyspark:
+        sides = [
+            lambda: timed(kiln, "%sql " + ";".join(script("")), "31")(),
+            lambda: timed(pyspark, f"for each in {script('USING delta')}: spark.sql(each).show()", "31")(),
+        ]
+        ours, theirs = by_turns(sides, rounds, warm_up=2)
+    yield row("Warm create, insert, update and select", ours, theirs, "Delta on PySpark", 0.6)

@@ -1,0 +1,28 @@
+package dev.kiln.cli.workshop;
+
+import dev.kiln.home.Home;
+import java.io.IOException;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The workshop that a command is about. */
+final class ChosenWorkshop {
+  @Option(
+      names = "--course",
+      paramLabel = "NAME",
+      description = "The course folder's name. Default: the one started last.")
+  private @Nullable String name;
+
+  Workshop find() throws IOException {
+    return Workshop.find(Home.fromEnvironment(), name);
+  }
+
+  /** The time, for a folder's name. */
+  static String now() {
+    return DateTimeFormatter.ofPattern("yyyyMMdd-HHmmss")
+        .format(LocalDateTime.now(ZoneId.systemDefault()));
+  }
+}

@@ -1,0 +1,112 @@
+package dev.kiln.cli.workshop;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.univocity.parsers.csv.CsvWriter;
+import com.univocity.parsers.csv.CsvWriterSettings;
+import dev.kiln.cli.workshop.Workshop.Seat;
+import dev.kiln.home.Home;
+import dev.kiln.server.board.SeatProgress;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** {@code kiln workshop collect}. */
+@Command(
+    name = "collect",
+    description = "Gathers every seat's saved notebooks, and results.csv, into a new folder.",
+    footer = "%nExample: sudo kiln workshop collect monday/")
+final class CollectCommand implements Callable<Integer> {
+  @Parameters(
+      paramLabel = "DEST",
+      arity = "0..1",
+      description = "The folder to make. Default: COURSE-DATE-TIME.")
+  private @Nullable Path destination;
+
+  @Mixin private ChosenWorkshop chosen = new ChosenWorkshop();
+
+  @Override
+  public Integer call() throws IOException {
+    Workshop workshop = chosen.find();
+    Path folder =
+        requireNonNullElse(destination, Path.of(workshop.name() + "-" + ChosenWorkshop.now()));
+    if (Files.exists(folder) && !org.apache.commons.io.file.PathUtils.isEmptyDirectory(folder)) {
+      throw new IOException(
+          folder + " has files in it, so nothing was collected. Name a new folder.");
+    }
+    // Seats may be running, and must not read each other's work here.
+    Programs.run(
+        "install", "-d", "-m", "700", "-o", Home.setting("SUDO_UID").orElse("0"), "--", folder);
+    Map<String, SeatProgress> results = new LinkedHashMap<>();
+    int count = 0;
+    for (Seat seat : workshop.seats()) {
+      count += copyNotebooks(seat, folder.resolve(seat.name()));
+      results.put(seat.name(), SeatProgress.read(seat.progress()));
+    }
+    writeResults(folder.resolve("results.csv"), workshop.checks(), results);
+    System.out.println("Collected " + count + " notebooks and results.csv in " + folder);
+    return 0;
+  }
+
+  /** Links are passed over: a participant could aim one at any file that root can read. */
+  private static int copyNotebooks(Seat seat, Path target) throws IOException {
+    Path source = seat.folder().resolve("notebooks");
+    if (!Files.exists(source)) {
+      return 0;
+    }
+    try (Stream<Path> files =
+        Files.find(source, 20, (file, is) -> is.isRegularFile() && Course.isNotebook(file))) {
+      List<Path> notebooks =
+          files.filter(file -> !("/" + source.relativize(file)).contains("/.")).toList();
+      for (Path notebook : notebooks) {
+        Path copy = target.resolve(source.relativize(notebook));
+        Files.createDirectories(copy.getParent());
+        try (InputStream in = Files.newInputStream(notebook, LinkOption.NOFOLLOW_LINKS)) {
+          Files.copy(in, copy);
+        }
+      }
+      return notebooks.size();
+    }
+  }
+
+  private static void writeResults(
+      Path file, List<String> declared, Map<String, SeatProgress> results) throws IOException {
+    List<String> checks = SeatProgress.allChecks(declared, results.values());
+    CsvWriterSettings settings = new CsvWriterSettings();
+    settings.setQuoteAllFields(true);
+    try (Writer out = Files.newBufferedWriter(file)) {
+      CsvWriter csv = new CsvWriter(out, settings);
+      writeRow(csv, List.of("seat", "passed", "error"), checks.stream());
+      results.forEach(
+          (seat, progress) ->
+              writeRow(
+                  csv,
+                  List.of(
+                      seat,
+                      String.valueOf(checks.stream().filter(progress::hasPassed).count()),
+                      progress.error()),
+                  checks.stream().map(progress::outcomeOf)));
+      csv.flush();
+    }
+  }
+
+  /** An apostrophe keeps a spreadsheet from taking a participant's text for a formula. */
+  private static void writeRow(CsvWriter csv, List<String> first, Stream<String> rest) {
+    csv.writeRow(
+        Stream.concat(first.stream(), rest)
+            .map(text -> text.replaceFirst("^(?=\\s*[=+\\-@])", "'"))
+            .toList());
+  }
+}
