@@ -19,7 +19,10 @@ FIRST_SQL = "SELECT sum(id) FROM range(100)"
 FIRST_PYSPARK = f"{pyspark_session()}spark.sql({FIRST_SQL!r}).show()"
 
 # Someone reads a result before they restart, and meanwhile `kiln lab` readies the next kernel.
-READING_SECONDS = 25
+READING_SECONDS = 20
+
+# Kiln goes on to start its compiler, whose memory must count.
+SETTLING_SECONDS = 4
 
 
 def first_result(start: Callable[[], Kernel], code: str, memory: list[float]) -> Sampler:
@@ -28,6 +31,7 @@ def first_result(start: Callable[[], Kernel], code: str, memory: list[float]) ->
         with start() as kernel:
             check(kernel.run(code), "4950")
             seconds = time.perf_counter() - began
+            time.sleep(SETTLING_SECONDS)
             memory.append(memory_of(kernel))
         return seconds
 
@@ -77,7 +81,7 @@ def restart(contenders: Contenders, rounds: int) -> Iterator[str]:
 
 def headless(contenders: Contenders, rounds: int) -> Iterator[str]:
     sources = [pyspark_session(), *(HERE / "top-n.py.txt").read_text().split("\n\n\n")]
-    cells = [
+    cells: list[dict[str, object]] = [
         {"cell_type": "code", "source": text, "metadata": {}, "outputs": [], "execution_count": None}
         for text in sources
     ]

@@ -2,14 +2,13 @@
 
 import json
 import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import psutil
 
-from kiln_client import KILN, Kernel, service_pid
+from kiln_client import KILN, Kernel, register_kernel, service_pid
 
 CORES = 2
 HEAP = "2g"
@@ -36,15 +35,13 @@ def memory_of(kernel: Kernel) -> float:
 class Contenders:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        subprocess.run([KILN, "install", "--prefix", folder], check=True, stdout=subprocess.DEVNULL)
+        register_kernel(folder)
         spec = {"argv": [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"], "language": "python"}
         (folder / "share/jupyter/kernels/pyspark").mkdir()
         (folder / "share/jupyter/kernels/pyspark/kernel.json").write_text(
             json.dumps(spec | {"display_name": "PySpark"})
         )
-        os.environ.update(
-            JUPYTER_PATH=str(folder / "share/jupyter"), PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1"
-        )
+        os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
 
     def home(self, master: str = f"local[{CORES}]") -> Path:
         """A new home, with all else at Kiln's defaults."""

@@ -58,7 +58,7 @@
     </dependency>
   </dependencies>
 
-  <!-- Lays out a complete installation in target/kiln. -->
+  <!-- Lays out a complete installation in target/kiln, and packs it. -->
   <build>
     <finalName>${project.groupId}.${project.artifactId}-${project.version}</finalName>
     <plugins>
@@ -144,6 +144,21 @@
             </configuration>
           </execution>
           <execution>
+            <id>unsigned-janino</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${java.home}/bin/java</executable>
+              <arguments>
+                <argument>-cp</argument>
+                <argument>${installation}/jars/*</argument>
+                <argument>dev.kiln.cli.kernel.Unsigned</argument>
+              </arguments>
+            </configuration>
+          </execution>
+          <execution>
             <id>empty-metastore</id>
             <phase>package</phase>
             <goals>
@@ -158,6 +173,30 @@
                 <argument>${installation}/share/metastore</argument>
                 <argument>${project.build.directory}</argument>
               </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/assembly/package.xml</descriptor>
+              </descriptors>
+              <finalName>kiln-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+              <overrideUid>0</overrideUid>
+              <overrideGid>0</overrideGid>
+              <overrideUserName>root</overrideUserName>
+              <overrideGroupName>root</overrideGroupName>
             </configuration>
           </execution>
         </executions>

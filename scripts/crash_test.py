@@ -9,7 +9,6 @@ import hashlib
 import os
 import random
 import signal
-import subprocess
 import tempfile
 import threading
 import time
@@ -17,7 +16,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
-from kiln_client import KILN, Kernel, KernelDied, make_home, service_pid
+from kiln_client import Kernel, KernelDied, make_home, register_kernel, service_pid
 
 TABLES = ["delta_log", "iceberg.crash.log"]
 COPIES = 3
@@ -117,8 +116,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="kiln-crash-", ignore_cleanup_errors=True) as folder:
-        subprocess.run([KILN, "install", "--prefix", folder], check=True)
-        os.environ["JUPYTER_PATH"] = f"{folder}/share/jupyter"
+        register_kernel(Path(folder))
         ledger = crash_test(Path(folder), options.rounds, options.seed)
     for table in TABLES:
         print(

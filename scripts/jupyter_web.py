@@ -12,13 +12,13 @@ from typing import Any
 import requests
 import websocket
 
-from kiln_client import CHECKOUT, Outcome
+from kiln_client import KILN, Outcome
 
 
 @contextlib.contextmanager
 def kiln_lab(folder: Path, home: Path) -> Iterator[tuple[subprocess.Popen[str], str]]:
     """Yields the process and the address that it printed."""
-    command = [str(word) for word in (CHECKOUT / "kiln", "lab", folder, "--no-browser", "--port", 0)]
+    command = [str(word) for word in (KILN, "lab", folder, "--no-browser", "--port", 0)]
     env = {**os.environ, "KILN_HOME": str(home)}
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as lab:
         try:
@@ -42,7 +42,7 @@ class WebSession:
         session.http.headers["Authorization"] = f"token {token}"
         return session
 
-    def api(self, method: str, path: str, body: object = None) -> Any:
+    def api(self, method: str, path: str, body: Any = None) -> Any:
         answer = self.http.request(method, f"{self.base}/api/{path}", json=body)
         answer.raise_for_status()
         return answer.json() if answer.content else None

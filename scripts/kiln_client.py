@@ -1,7 +1,8 @@
-"""Drives Kiln's kernel over the Jupyter protocol, for the tests and the crash test."""
+"""Drives Kiln's kernel over the Jupyter protocol, for the tests, the scripts and the benchmark."""
 
 import os
 import queue
+import subprocess
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -54,6 +55,12 @@ class Outcome:
 
 def table_rows(text: str) -> list[list[str]]:
     return [[value.strip() for value in line[1:-1].split("|")] for line in text.splitlines() if line.startswith("|")]
+
+
+def register_kernel(prefix: Path) -> None:
+    """Lets this process's Jupyter client find the checkout's kernel."""
+    subprocess.run([KILN, "install", "--prefix", prefix], check=True, stdout=subprocess.DEVNULL)
+    os.environ["JUPYTER_PATH"] = str(prefix / "share/jupyter")
 
 
 def make_home(home: Path, settings: Mapping[str, str] | None = None) -> Path:

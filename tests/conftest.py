@@ -1,9 +1,8 @@
 import os
-import subprocess
 
 import pytest
 
-from kiln_client import KILN, Kernel, make_home
+from kiln_client import Kernel, make_home, register_kernel
 from servers import azurite, s3  # noqa: F401
 
 
@@ -12,9 +11,7 @@ def kernelspec(tmp_path_factory):
     if os.geteuid() == 0:
         # Where a workshop's seats can read it, so that one class archive serves all tests.
         os.environ.setdefault("KILN_CACHE", "/var/cache/kiln")
-    prefix = tmp_path_factory.mktemp("jupyter")
-    subprocess.run([KILN, "install", "--prefix", prefix], check=True)
-    os.environ["JUPYTER_PATH"] = str(prefix / "share/jupyter")
+    register_kernel(tmp_path_factory.mktemp("jupyter"))
     # No test may reach the home of whoever runs it.
     os.environ["KILN_HOME"] = str(make_home(tmp_path_factory.mktemp("default-home")))
 

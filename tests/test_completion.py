@@ -14,6 +14,8 @@ def data(kernel):
     [
         ("spark.ran", ["spark.range("]),
         ('var fresh = "🙂🙂"; fresh.isBl¦ // 🙂', ['var fresh = "🙂🙂"; fresh.isBlank() // 🙂']),
+        ("import org.apache.iceb", ["import org.apache.iceberg."]),
+        ("import com.ibm.icu.text.Translit", ["import com.ibm.icu.text.Transliterator"]),
         ("import java.util.concurrent.Sema", ["import java.util.concurrent.Semaphore"]),
         ("// spark.ran", []),
         ("%s", ["%sh", "%sql"]),

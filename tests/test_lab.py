@@ -16,7 +16,8 @@ def test_a_notebook_in_the_browser(home, tmp_path, capfd):
     cells = [
         '"Java " + 6 * 7',
         "%sql SELECT id, '$1 <b>and</b> $2' AS price, NULL AS none FROM range(3)",
-        """displayHTML("<img src='/files/images/logo.png'>");""",
+        """displayHTML("<img src='/files/images/logo.png'><a href='/files/a page.html'>a page</a>");""",
+        """%fs put "/FileStore/a page.html" "<script>fetch('/api/contents').then(r => r.status, () => 'no authority').then(t => document.write(t))</script>" """,
         'Thread.sleep(31_000); "Past the first " + "keep-alive ping"',
     ]
     write_notebook(tmp_path / "first.ipynb", *cells)
@@ -29,6 +30,11 @@ def test_a_notebook_in_the_browser(home, tmp_path, capfd):
         expect(outputs.get_by_text("Java 42")).to_be_visible()
         expect(outputs.locator("tbody tr").nth(2)).to_have_text("2$1 <b>and</b> $2null")
         expect(outputs.frame_locator("iframe").locator("img")).to_have_js_property("naturalWidth", 250)
+        expect(outputs.get_by_text("true", exact=True)).to_be_visible()
+        with page.expect_popup() as linked:
+            outputs.frame_locator("iframe").get_by_text("a page").click()
+        expect(linked.value.locator("body")).to_have_text("no authority")
+        linked.value.close()
         page.screenshot(path=SCREENSHOTS / "first-notebook.png")
         expect(outputs.get_by_text("Past the first keep-alive ping")).to_be_visible()
         assert "WebSocket ping timeout" not in capfd.readouterr().err

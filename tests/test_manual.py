@@ -18,3 +18,13 @@ def test_the_java_examples_run(kernel, page, code):
 def test_the_workflow_passes_actionlint():
     workflow = re.search(r"```yaml\n(.*?)```", (CHECKOUT / "docs/ci.md").read_text(), re.S)[1]
     subprocess.run([need("actionlint"), "-"], input=workflow, text=True, check=True)
+
+
+@pytest.mark.parametrize("page", [*PAGES, CHECKOUT / "THIRD-PARTY.md"], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, heading in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if heading:
+            titles = re.findall(r"^#+ (.*)", linked.read_text(), re.M)
+            assert heading in [re.sub(r"[^\w-]", "", title.lower().replace(" ", "-")) for title in titles], heading

@@ -164,6 +164,8 @@ def test_an_archive_runs_and_is_checked_against_databricks_results(home, tmp_pat
     sources = [cell.source for cell in read_notebook(tmp_path / "out/p/main.ipynb").cells]
     assert sources[3] == "%sql\nSELECT 1"
     assert "--force" in kiln("import", tmp_path / "a.dbc", tmp_path / "out").stderr
+    (tmp_path / "taken.java").symlink_to("nowhere")
+    assert "--force" in kiln("export", tmp_path / "out/p/main.ipynb", tmp_path / "taken.java").stderr
     assert kiln("export", tmp_path / "out", tmp_path / "java").returncode == 0
     assert kiln("import", tmp_path / "java", tmp_path / "out", "--force").returncode == 0
     assert [cell.source for cell in read_notebook(tmp_path / "out/p/main.ipynb").cells] == sources

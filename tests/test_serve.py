@@ -181,7 +181,13 @@ def test_fifty_clients_lose_nothing_and_an_upload_appears_whole(served):
 def test_the_databricks_cli_sends_2_gb_through_the_small_heap(served, tmp_path):
     def cli(*arguments):
         # This client drops the port from its host, and finds it only as a proxy's.
-        env = {"http_proxy": served.address, "LANG": "C.UTF-8", "DATABRICKS_HOST": served.address, "DATABRICKS_TOKEN": TOKEN, "HOME": str(tmp_path)}
+        env = {
+            "http_proxy": served.address,
+            "LANG": "C.UTF-8",
+            "DATABRICKS_HOST": served.address,
+            "DATABRICKS_TOKEN": TOKEN,
+            "HOME": str(tmp_path),
+        }
         return subprocess.run(
             [need("databricks"), "fs", *arguments], env=env, cwd=tmp_path, capture_output=True, text=True, check=True
         ).stdout

@@ -191,3 +191,25 @@ def test_real_flights_give_the_numbers_computed_without_spark(kernel):
     )
     assert len(rows) > 300
     assert rows == [[*key, str(len(miles)), str(sum(miles))] for key, miles in sorted(groups.items())]
+
+
+@pytest.mark.parametrize(
+    ("query", "tasks"),
+    [
+        ("SELECT id % 3 k, sum(id), collect_list(id) FROM range(9) GROUP BY k ORDER BY k", "one"),
+        ("SELECT id, rank() OVER (ORDER BY id % 2) FROM range(9) ORDER BY id", "one"),
+        ("SELECT sum(id / 7e0) FROM range(999)", "several"),
+        ("SELECT max(spark_partition_id()), max(monotonically_increasing_id()) FROM range(9)", "several"),
+        ("SELECT id FROM (SELECT id, rand(1) r FROM range(9)) ORDER BY r", "several"),
+    ],
+)
+def test_a_small_query_is_shown_as_it_is_collected(kernel, query, tasks):
+    group = f"small-{abs(hash(query))}"
+    shown = kernel.run(
+        f'var small = spark.sql("{query}"); sc.setJobGroup("{group}", ""); display(small); sc.clearJobGroup();'
+    )
+    assert shown.rows == table_rows(kernel.run("small.show(false);").stream("stdout"))[1:]
+    counted = f"""sc.sc().listenerBus().waitUntilEmpty();
+        IntStream.of(sc.statusTracker().getJobIdsForGroup("{group}")).flatMap(job -> IntStream.of(sc.statusTracker().getJobInfo(job).stageIds()))
+            .map(stage -> sc.statusTracker().getStageInfo(stage).numTasks()).sum() == 1 ? "one" : "several" """
+    assert kernel.value(counted) == tasks

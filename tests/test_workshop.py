@@ -2,7 +2,6 @@
 
 import contextlib
 import csv
-import json
 import os
 import pwd
 import shutil
@@ -16,7 +15,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from kiln_client import CHECKOUT, KILN
+import sockets
+from kiln_client import KILN
 from lab import SCREENSHOTS, browser_page, run_all
 from support import eventually, free_port, kiln, need, read_notebook, write_notebook
 from workshop_client import Participant, workshop
@@ -143,33 +143,14 @@ def test_a_seat_cant_use_anothers_sockets(seats):
     mine, other = seats
     uid = int(shell(other, "id -u"))
     home = Path(pwd.getpwuid(uid).pw_dir)
-    listening = {
-        connection.laddr
-        for process in psutil.process_iter(["uids"])
-        if process.info["uids"].real == uid
-        for connection in process.net_connections()
-        if connection.status == "LISTEN"
-    }
-    kernel = json.loads(next(home.glob(".local/share/jupyter/runtime/kernel-*.json")).read_text())
-    ports = {name: port for name, port in kernel.items() if name.endswith("_port")}
-    ports["metastore"] = int((home / ".kiln/run/service.properties").read_text().split()[1].removeprefix("port="))
-    ports["jupyter"] = int(shell(other, "echo ${JUPYTERHUB_SERVICE_URL##*:}").split("/")[0])
-    ports["ui"] = int(other.run("java.net.URI.create(sc.sc().uiWebUrl().get()).getPort()").result)
-    ports["rpc"] = int(other.run('sc.getConf().get("spark.driver.port")').result)
-    ports["blocks"] = int(other.run("sc.env().blockManager().blockManagerId().port()").result)
-    assert {address.port for address in listening} == set(ports.values())
-    assert {address.ip.removeprefix("::ffff:") for address in listening} == {"127.0.0.1"}
-
-    assert mine.run((CHECKOUT / "tests/java/strangers.jsh").read_text()).error == ""
-    assert mine.run(f'status({ports["ui"]}, "/jobs/")').result == "403"
-    assert mine.run(f'status({ports["jupyter"]}, "/user/seat02/api/contents")').result == "403"
-    assert mine.run(f"derbyAnswers({ports['metastore']})").result == "false"
-    assert mine.run(f"heartbeatAnswers({ports['hb_port']})").result == "false"
-    for name in ("rpc", "blocks"):
-        assert "SaslMessage" in mine.run(f"sparkAnswer({ports[name]})").result
-    mine.run(f"var overheard = subscribe({ports['iopub_port']});")
-    other.run('"a secret"')
-    assert mine.run("overheard.recv()").result == "null"
+    ports = sockets.ports_of_kernel(
+        other, home / ".kiln", next(home.glob(".local/share/jupyter/runtime/kernel-*.json"))
+    )
+    jupyter = int(shell(other, "echo ${JUPYTERHUB_SERVICE_URL##*:}").split("/")[0])
+    processes = [each for each in psutil.process_iter(["uids"]) if each.info["uids"].real == uid]
+    assert set(sockets.listening(processes)) == {jupyter, *ports.values()}
+    sockets.assert_closed_to(mine, other, ports)
+    assert mine.run(f'status({jupyter}, "/user/seat02/api/contents")').result == "403"
 
 
 @as_root

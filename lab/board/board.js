@@ -25,7 +25,11 @@ function make(tag, content, className = "") {
 function rowOf({ seat, presence, progress }, state) {
   const tried = new Map(Object.entries(progress.checks));
   const marks = state.checks.map((name) =>
-    !tried.has(name) ? make("td", "") : tried.get(name) ? make("td", "✓", "passed") : make("td", "✗", "failed"),
+    !tried.has(name)
+      ? make("td", "")
+      : tried.get(name)
+        ? make("td", "✓", "passed")
+        : make("td", "✗", "failed"),
   );
   const minutes = Math.floor((state.now - progress.since) / 60_000);
   return make("tr", [
@@ -47,10 +51,18 @@ function show(state) {
     ...state.checks.map((name) => make("th", name, "check")),
     ...["Failed", "Stuck on"].map((text) => make("th", text)),
   ];
-  const totals = state.checks.map((name) => make("td", count((seat) => seat.progress.checks[name] === true)));
+  const totals = state.checks.map((name) =>
+    make(
+      "td",
+      count((seat) => seat.progress.checks[name] === true),
+    ),
+  );
   const parts = [
     make("thead", [make("tr", headings)]),
-    make("tbody", state.seats.map((seat) => rowOf(seat, state))),
+    make(
+      "tbody",
+      state.seats.map((seat) => rowOf(seat, state)),
+    ),
     make("tfoot", [make("tr", [make("th", "Passed"), make("td", ""), make("td", ""), ...totals])]),
   ];
   const table = document.querySelector("table");
@@ -60,7 +72,9 @@ function show(state) {
   }
   document.querySelector("h1")?.replaceChildren((document.title = state.title));
   const connected = count((seat) => seat.presence === "connected");
-  tell(`${connected} of ${state.seats.length} connected, ${count((seat) => seat.progress.error)} on an error.`);
+  tell(
+    `${connected} of ${state.seats.length} connected, ${count((seat) => seat.progress.error)} on an error.`,
+  );
 }
 
 /** @param {string} text */

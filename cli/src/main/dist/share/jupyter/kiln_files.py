@@ -55,11 +55,11 @@ SERVICE = Service()
 class FilesHandler(AuthenticatedFileHandler):
     """Jupyter's own downloads use this address too, so a file in its folder comes first."""
 
-    async def head(self, path: str) -> None:
-        await (super().head(path) if self.is_in_folder(path) else self.from_file_store(path))
+    def head(self, path: str) -> Any:  # type: ignore[override]
+        return super().head(path) if self.is_in_folder(path) else self.from_file_store(path)
 
-    async def get(self, path: str, **options: Any) -> None:  # type: ignore[override]
-        await (super().get(path, **options) if self.is_in_folder(path) else self.from_file_store(path))
+    def get(self, path: str, **options: Any) -> Any:  # type: ignore[override]
+        return super().get(path, **options) if self.is_in_folder(path) else self.from_file_store(path)
 
     def is_in_folder(self, path: str) -> bool:
         return os.path.isfile(self.get_absolute_path(self.root, path))

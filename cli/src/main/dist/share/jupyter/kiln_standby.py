@@ -9,7 +9,7 @@ from typing import Any
 
 from jupyter_client.connect import KernelConnectionInfo
 from jupyter_client.launcher import launch_kernel
-from jupyter_client.provisioning import LocalProvisioner
+from jupyter_client.provisioning.local_provisioner import LocalProvisioner
 
 from kiln_launch import KILN
 
@@ -69,6 +69,6 @@ class StandbyProvisioner(LocalProvisioner):
         process = STANDBY.take(cmd[-1], str(options.get("cwd") or os.getcwd()), dict(options["env"]))
         if process is None:
             return await super().launch_kernel(cmd, **options)
-        self.process = process  # type: ignore[assignment]
+        self.process = process
         self.pid = self.pgid = process.pid
         return self.connection_info

@@ -18,6 +18,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "kiln",
     description = "Notebooks where Java is a first-class Spark language.",
+    footer = "%nExample: kiln lab",
     mixinStandardHelpOptions = true,
     scope = ScopeType.INHERIT,
     versionProvider = Kiln.Version.class,
@@ -31,7 +32,9 @@ import picocli.CommandLine.ScopeType;
       WorkshopCommand.class,
       SetupCommand.class,
       FsCliCommand.class,
-      SecretsCommand.class
+      SecretsCommand.class,
+      DoctorCommand.class,
+      CompletionCommand.class
     })
 public final class Kiln {
   static final class Version implements IVersionProvider {

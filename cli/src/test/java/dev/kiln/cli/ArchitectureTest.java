@@ -57,6 +57,17 @@ class ArchitectureTest {
   }
 
   @Test
+  void httpStaysInTheServer() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.kiln.server..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("io.javalin..")
+        .check(KILN);
+  }
+
+  @Test
   void theProtocolLibraryStaysAtTheEdge() {
     noClasses()
         .that()

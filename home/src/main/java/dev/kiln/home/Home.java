@@ -48,6 +48,12 @@ public record Home(Path root) {
       Files.setPosixFilePermissions(root, PosixFilePermissions.fromString("rwx------"));
       AtomicFiles.writePrivate(marker, (FORMAT_VERSION + "\n").getBytes(UTF_8));
     }
+    if (!Files.isWritable(root)) {
+      throw new IOException(
+          "The home "
+              + root
+              + " is read-only. Make it writable, or set KILN_HOME to a copy that is.");
+    }
     for (Path folder : List.of(dbfs(), conf(), jars(), logs(), catalog(), secrets(), run())) {
       Files.createDirectories(
           folder,

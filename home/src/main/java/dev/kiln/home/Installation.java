@@ -13,6 +13,8 @@ import java.util.stream.Stream;
 
 /** The folder that this Kiln was built or unpacked into. Kiln never writes there. */
 public record Installation(Path root) {
+  private static final int NEWEST_JDK = 22;
+
   /** The installation whose {@code jars} folder holds the running code. */
   public static Installation current() {
     try {
@@ -30,6 +32,20 @@ public record Installation(Path root) {
 
   public static Path java() {
     return Path.of(System.getProperty("java.home"), "bin", "java");
+  }
+
+  /** Fails for a Java that has no compiler, or is too new for Spark's Hadoop. */
+  public static void requireUsableJdk() throws IOException {
+    boolean hasCompiler = ModuleLayer.boot().findModule("jdk.jshell").isPresent();
+    if (!hasCompiler || Runtime.version().feature() > NEWEST_JDK) {
+      throw new IOException(
+          "Kiln needs JDK 17 or 21, and %s is %s. Install one, and set JAVA_HOME to it."
+              .formatted(
+                  System.getProperty("java.home"),
+                  hasCompiler
+                      ? "JDK " + Runtime.version().feature()
+                      : "a runtime with no compiler"));
+    }
   }
 
   public Path launcher() {

@@ -45,6 +45,9 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.Dataset;
@@ -121,7 +124,7 @@ public final class Workspace {
     kernel.onInterrupt(spark::cancelJobs);
     kernel.errors().add(new JavaAdvice(home));
     kernel.errors().add(new SparkAdvice(home));
-    kernel.java().start(spark.runtime().addedJars(), IMPORTS);
+    kernel.java().start(spark.runtime().addedJars(), IMPORTS, timeForCompiler(kernel));
     NotebookUtils notebook =
         new NotebookUtils(notebooks, (arguments, work) -> withSibling(kernel, arguments, work));
     return new DbUtils(
@@ -130,6 +133,25 @@ public final class Workspace {
         widgets,
         new Data(display),
         notebook);
+  }
+
+  /**
+   * With few cores, a first cell that isn't Java shouldn't have to share them with the compiler.
+   */
+  private static CompletableFuture<Boolean> timeForCompiler(Kernel kernel) {
+    CompletableFuture<Boolean> time = new CompletableFuture<>();
+    AtomicBoolean busy = new AtomicBoolean();
+    kernel.onCellStart(() -> busy.set(true));
+    kernel.onCellEnd(result -> time.complete(true));
+    long idleSeconds = Runtime.getRuntime().availableProcessors() > 2 ? 0 : 3;
+    CompletableFuture.delayedExecutor(idleSeconds, TimeUnit.SECONDS)
+        .execute(
+            () -> {
+              if (!busy.get()) {
+                time.complete(true);
+              }
+            });
+    return time;
   }
 
   /** The names that cells start with are static, so they are the sibling's while it works. */

@@ -6,13 +6,16 @@ import dev.kiln.cli.Problems;
 import dev.kiln.home.Home;
 import dev.kiln.home.Installation;
 import dev.kiln.magics.fs.Words;
+import dev.kiln.spark.session.Masters;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -50,6 +53,12 @@ public final class KernelCommandLine {
           "-Dio.netty.allocator.type=pooled",
           "-Dfile.encoding=UTF-8",
           "-Djava.awt.headless=true",
+          // Start-up code would keep a core busy in the optimizing compiler. A job passes these at
+          // once.
+          "-XX:Tier4InvocationThreshold=50000",
+          "-XX:Tier4MinInvocationThreshold=10000",
+          "-XX:Tier4CompileThreshold=100000",
+          "-XX:Tier4BackEdgeThreshold=200000",
           // Or a failure that repeats loses its message and its cell line.
           "-XX:-OmitStackTraceInFastThrow");
 
@@ -63,12 +72,12 @@ public final class KernelCommandLine {
     try {
       // A standby would hold a cluster's executors for nothing.
       String master = settingsOf(Home.fromEnvironment()).getOrDefault("spark.master", "local");
-      if (args[0].equals(Standby.OPTION) && !master.matches("local(\\[.*])?")) {
+      if (args[0].equals(Standby.OPTION) && !Masters.isLocal(master)) {
         return;
       }
       System.out.print(
           String.join("\0", of(Home.fromEnvironment(), Path.of(args[0]), List.of())) + "\0");
-    } catch (IOException e) {
+    } catch (IOException | RuntimeException e) {
       System.err.println("kiln: " + Problems.describe(e));
       System.exit(1);
     }
@@ -76,6 +85,8 @@ public final class KernelCommandLine {
 
   public static List<String> of(Home home, Path connectionFile, List<String> jvmOptions)
       throws IOException {
+    Installation.requireUsableJdk();
+    Optional<Long> heap = heapBytes(home);
     Path scratch = Scratch.create(home.open());
     Map<String, String> settings = settingsOf(home);
     List<String> command = new ArrayList<>();
@@ -90,10 +101,7 @@ public final class KernelCommandLine {
             "SPARK_HOME=" + scratch, "SPARK_SCALA_VERSION=2.13", Installation.java().toString()));
     OPENED_PACKAGES.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
     command.addAll(OPTIONS);
-    Matcher memory = SIZE.matcher(settings.getOrDefault("spark.driver.memory", ""));
-    if (memory.matches()) {
-      command.add("-Xmx" + memory.group(1) + requireNonNullElse(memory.group(2), "m"));
-    }
+    heap.ifPresent(bytes -> command.add("-Xmx" + bytes));
     Words.split(settings.getOrDefault("spark.driver.extraJavaOptions", ""))
         .forEach(word -> command.add(word.text()));
     ClassArchive archive = new ClassArchive(Installation.current());
@@ -106,6 +114,24 @@ public final class KernelCommandLine {
             connectionFile.toString(),
             scratch.toString()));
     return command;
+  }
+
+  /** What {@code spark.driver.memory} asks for. */
+  public static Optional<Long> heapBytes(Home home) throws IOException {
+    String size = settingsOf(home).get("spark.driver.memory");
+    if (size == null) {
+      return Optional.empty();
+    }
+    Matcher parts = SIZE.matcher(size);
+    if (!parts.matches()) {
+      throw new IOException(
+          "spark.driver.memory in "
+              + home.sparkDefaultsFile()
+              + " must be a whole size such as 4g or 1500m, not "
+              + size);
+    }
+    int unit = "kmgt".indexOf(requireNonNullElse(parts.group(2), "m").toLowerCase(Locale.ROOT));
+    return Optional.of(Long.parseLong(parts.group(1)) << (10 * (unit + 1)));
   }
 
   /** The kernel starts even if the file is broken, so that a cell can tell the user. */
@@ -127,6 +153,7 @@ public final class KernelCommandLine {
   private static List<String> classPath(
       ClassArchive archive, Home home, Map<String, String> settings) throws IOException {
     List<Path> paths = new ArrayList<>(archive.libraries());
+
     paths.addAll(Installation.current().kernelJars());
     paths.add(home.conf());
     paths.addAll(home.userJars());

@@ -22,6 +22,7 @@ public final class Lab {
   public static int run(
       Path folder, Home home, Listening listening, @Nullable Integer wantedPort, boolean browser)
       throws IOException, InterruptedException {
+    Installation.requireUsableJdk();
     int port = listening.choosePort(wantedPort, 8888);
     Path environment = PythonEnvironment.LAB.ensure(Home.cache());
     FastStart.prepare();

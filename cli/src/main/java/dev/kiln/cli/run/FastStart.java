@@ -14,6 +14,8 @@ public final class FastStart {
           "record Sale(String city, int amount) {}\nvar sales = toDS(List.of(new Sale(\"a\", 1), new Sale(\"b\", 2)));",
           "var twice = udf((Integer n) -> 2 * n);\nsales.withColumn(\"twice\", twice.apply(col(\"amount\"))).createOrReplaceTempView(\"sales\");",
           "%sql SELECT city, sum(twice), row_number() OVER (ORDER BY city) FROM sales JOIN range(3) ON id = amount GROUP BY city ORDER BY city",
+          "display(sales.withColumn(\"n\", row_number().over(Window.partitionBy(\"city\").orderBy(col(\"amount\").desc()))).where(\"n < 3\").orderBy(\"n\"));",
+          "%sql SELECT split(concat_ws(',', collect_set(amount)), ','), sort_array(collect_list(struct(amount, TIMESTAMP_NTZ'2020-01-01'))), avg(amount) FROM sales GROUP BY city",
           "%sh printf 'a,b\\n1,x\\n' > /dbfs/tmp/a.csv",
           "%fs ls /tmp",
           "sc.textFile(\"/tmp/a.csv\").mapToPair(line -> new Tuple2<>(line, 1)).reduceByKey(Integer::sum).collect()",

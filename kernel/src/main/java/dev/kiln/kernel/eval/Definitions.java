@@ -16,8 +16,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import jdk.jshell.DeclarationSnippet;
@@ -42,6 +45,7 @@ final class Definitions {
   private final CellClasses classes;
   private final SourceLines lines;
   private final JShell shell;
+  private final NavigableMap<String, List<Path>> jarsByPackage = new TreeMap<>();
   private final Map<String, Variable> variables = new LinkedHashMap<>();
   private final Set<String> newWrappers = new HashSet<>();
   private final Map<String, String> lost = new LinkedHashMap<>();
@@ -67,6 +71,7 @@ final class Definitions {
     shell =
         JShell.builder()
             .executionEngine(provider, Map.of())
+            .fileManager(standard -> new LibraryFiles(standard, jarsByPackage))
             .compilerOptions("-g", "-parameters")
             .build();
     shell.addToClasspath(
@@ -88,6 +93,11 @@ final class Definitions {
 
   JShell shell() {
     return shell;
+  }
+
+  /** The libraries' packages, which JShell's own completion doesn't see. */
+  NavigableSet<String> packages() {
+    return jarsByPackage.navigableKeySet();
   }
 
   Map<String, Variable> variables() {

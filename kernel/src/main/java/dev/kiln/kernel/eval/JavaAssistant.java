@@ -13,6 +13,7 @@ import dev.kiln.kernel.source.JavaText;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
@@ -33,10 +34,15 @@ public final class JavaAssistant {
 
   private final SourceCodeAnalysis analysis;
   private final Map<String, Variable> variables;
+  private final NavigableSet<String> packages;
   private final List<CellCodePlugin> plugins;
 
   JavaAssistant(
-      SourceCodeAnalysis analysis, Map<String, Variable> variables, List<CellCodePlugin> plugins) {
+      SourceCodeAnalysis analysis,
+      Map<String, Variable> variables,
+      NavigableSet<String> packages,
+      List<CellCodePlugin> plugins) {
+    this.packages = packages;
     this.analysis = analysis;
     this.variables = variables;
     this.plugins = plugins;
@@ -59,12 +65,14 @@ public final class JavaAssistant {
     }
     String context = contextOf(typed);
     int[] anchor = {context.length()};
-    List<String> matches =
+    Stream<String> suggested =
         Interruption.shielded(
                 () -> analysis.completionSuggestions(context, context.length(), anchor))
             .stream()
             .sorted(Comparator.comparing(suggestion -> !suggestion.matchesType()))
-            .map(Suggestion::continuation)
+            .map(Suggestion::continuation);
+    List<String> matches =
+        Stream.concat(suggested, packagesAt(context))
             .filter(name -> !name.contains("$") && !name.startsWith("REPL"))
             .filter(name -> plugins.stream().noneMatch(plugin -> plugin.hides(name)))
             .distinct()
@@ -104,6 +112,25 @@ public final class JavaAssistant {
       case CONSIDERED_INCOMPLETE, DEFINITELY_INCOMPLETE -> Kernel.Readiness.INCOMPLETE;
       case UNKNOWN -> Kernel.Readiness.INVALID;
     };
+  }
+
+  /** The next parts of packages' names, in an import or after a dot. */
+  private Stream<String> packagesAt(String context) {
+    int start = context.length();
+    while (start > 0
+        && (context.charAt(start - 1) == '.'
+            || Character.isJavaIdentifierPart(context.charAt(start - 1)))) {
+      start--;
+    }
+    String typed = context.substring(start);
+    int part = typed.lastIndexOf('.') + 1;
+    return part == 0 && !context.startsWith("import ")
+        ? Stream.empty()
+        : packages.tailSet(typed).stream()
+            .takeWhile(name -> name.startsWith(typed))
+            .map(name -> name.substring(part).split("\\.", 2)[0])
+            .filter(javax.lang.model.SourceVersion::isName)
+            .map(name -> name + ".");
   }
 
   private String signatures(String code) {

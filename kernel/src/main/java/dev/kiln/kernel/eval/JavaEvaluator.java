@@ -58,6 +58,7 @@ public final class JavaEvaluator {
   private final CellClasses classes;
   private final SourceLines lines = new SourceLines();
   private final List<CellCodePlugin> plugins = new ArrayList<>();
+  private final CompletableFuture<Boolean> needed = new CompletableFuture<>();
   private CompletableFuture<Compiler> compiler =
       CompletableFuture.failedFuture(new IllegalStateException("Not started"));
 
@@ -107,7 +108,8 @@ public final class JavaEvaluator {
   }
 
   public JavaAssistant assistant() {
-    return new JavaAssistant(analysis(), definitions().variables(), plugins);
+    return new JavaAssistant(
+        analysis(), definitions().variables(), definitions().packages(), plugins);
   }
 
   public Collection<Variable> variables() {
@@ -122,12 +124,14 @@ public final class JavaEvaluator {
    * Starts the compiler in the background, so that only Java cells wait for it.
    *
    * @param imports each a class, a package ({@code java.util.*}) or members ({@code static a.B.*})
+   * @param goodTime completes when it should start even though nothing needs it yet
    */
-  public void start(List<Path> jars, List<String> imports) {
+  public void start(List<Path> jars, List<String> imports, CompletableFuture<?> goodTime) {
     compiler =
-        CompletableFuture.supplyAsync(
-            () -> newCompiler(jars, imports),
-            task -> Threads.daemon("kiln-compiler-start", task).start());
+        CompletableFuture.anyOf(needed, goodTime)
+            .thenApplyAsync(
+                unused -> newCompiler(jars, imports),
+                task -> Threads.daemon("kiln-compiler-start", task).start());
   }
 
   public void addJar(Path jar) {
@@ -364,6 +368,7 @@ public final class JavaEvaluator {
   }
 
   private Compiler compiler() {
+    needed.complete(true);
     return compiler.isDone() ? compiler.join() : Interruption.shielded(compiler::join);
   }
 

@@ -9,23 +9,32 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.ToPrettyString;
+import org.apache.spark.sql.catalyst.plans.logical.Limit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.classic.ExpressionUtils;
 import org.apache.spark.sql.execution.CollectLimitExec;
+import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.execution.LocalTableScanExec;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
-import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
@@ -55,16 +64,30 @@ public final class DatasetText {
         new RowText(
             data.schema(),
             new NestedJson(data.sparkSession().conf().get("spark.sql.session.timeZone")));
-    // By position, since names may repeat or hold dots.
-    String[] positions =
-        IntStream.range(0, data.schema().size()).mapToObj(i -> "c" + i).toArray(String[]::new);
-    Stream<Column> texts = Arrays.stream(positions).map(functions::col).map(DatasetText::asText);
-    Stream<Column> nested = formatter.nestedColumns.stream().map(i -> functions.col(positions[i]));
+    LogicalPlan rows = SmallQueries.inOneTask(data.queryExecution().commandExecuted());
+    // By attribute, since names may repeat or hold dots, and as one plan, which is analyzed once.
+    List<Attribute> columns = Scala.list(rows.output());
+    List<NamedExpression> shown = new ArrayList<>();
+    for (Attribute column : columns) {
+      shown.add(
+          new Alias(
+              textOf(column),
+              "c" + shown.size(),
+              NamedExpression.newExprId(),
+              Scala.seq(List.of()),
+              Option.empty(),
+              Scala.seq(List.of())));
+    }
+    formatter.nestedColumns.forEach(position -> shown.add(columns.get(position)));
+    LogicalPlan limited =
+        (LogicalPlan)
+            Limit.apply(
+                new Literal(limits.rows() + 1, DataTypes.IntegerType),
+                new Project(Scala.seq(shown), rows));
     QueryExecution query =
-        data.toDF(positions)
-            .select(Stream.concat(texts, nested).toArray(Column[]::new))
-            .limit(limits.rows() + 1)
-            .queryExecution();
+        ((org.apache.spark.sql.classic.SparkSession) data.sparkSession())
+            .sessionState()
+            .executePlan(limited, CommandExecutionMode.ALL());
     return SQLExecution.withNewExecutionId(
         query,
         Option.apply("display"),
@@ -85,10 +108,14 @@ public final class DatasetText {
 
   /** A value as a table shows it, or null. */
   public static Column asText(Column value) {
-    Column text =
-        ExpressionUtils.column(
-            new ToPrettyString(ExpressionUtils.expression(value), Option.empty()));
-    return functions.when(value.isNotNull(), text);
+    return ExpressionUtils.column(textOf(ExpressionUtils.expression(value)));
+  }
+
+  private static Expression textOf(Expression value) {
+    return new If(
+        new IsNull(value),
+        Literal.create(null, DataTypes.StringType),
+        new ToPrettyString(value, Option.empty()));
   }
 
   private static Page take(SparkPlan plan, RowText formatter, Page.Limits limits) {

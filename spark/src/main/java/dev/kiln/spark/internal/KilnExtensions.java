@@ -26,6 +26,7 @@ public final class KilnExtensions implements SparkSessionExtensionsProvider {
               CatalogSettings.refuseOutdated(plan);
               return BoxedUnit.UNIT;
             });
+    extensions.injectOptimizerRule(session -> rule(ScalaUdfs::dropPlainEncoders));
     extensions.injectPlanNormalizationRule(session -> rule(FreshListings::refresh));
     return BoxedUnit.UNIT;
   }

@@ -3,15 +3,17 @@ package dev.kiln.spark.rows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterators;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.reflect.ClassTag$;
 
 /**
  * The start of a table, as text, within limits of rows and bytes.
@@ -63,6 +65,15 @@ public record Page(List<TextRow> rows, boolean truncated) implements Serializabl
     TextRow format(T item);
   }
 
+  /** A class, since Spark parses the bytecode around a lambda before each job. */
+  private record PartitionPage<T>(Formatter<T> formatter, Limits limits, int count)
+      implements scala.Function2<TaskContext, scala.collection.Iterator<T>, Page>, Serializable {
+    @Override
+    public Page apply(TaskContext task, scala.collection.Iterator<T> items) {
+      return of(CollectionConverters.asJava(items.take(count)), formatter, limits);
+    }
+  }
+
   /** Whether a nested value with this text is worth sending a second time, as JSON. */
   public static boolean isExpandable(@Nullable String text) {
     return text != null && text.length() <= MAX_EXPANDABLE_CHARS;
@@ -90,19 +101,25 @@ public record Page(List<TextRow> rows, boolean truncated) implements Serializabl
    * @param count how many of the RDD's items belong to the table at all
    */
   public static <T> Page of(JavaRDD<T> items, Formatter<T> formatter, Limits limits, int count) {
-    JavaRDD<Page> pages =
-        items.mapPartitions(
-            part -> List.of(of(Iterators.limit(part, count), formatter, limits)).iterator());
     List<TextRow> rows = new ArrayList<>();
     long bytes = 0;
     int partitions = items.getNumPartitions();
     for (int from = 0, batch = 1;
         from < partitions;
         from += batch, batch = Math.min(batch * 4, MAX_PARTITIONS_AT_ONCE)) {
-      for (List<Page> result :
-          pages.collectPartitions(
-              IntStream.range(from, Math.min(from + batch, partitions)).toArray())) {
-        Page part = result.get(0);
+      List<Object> round =
+          IntStream.range(from, Math.min(from + batch, partitions))
+              .<Object>mapToObj(index -> index)
+              .toList();
+      Object pages =
+          items
+              .context()
+              .runJob(
+                  items.rdd(),
+                  new PartitionPage<>(formatter, limits, count),
+                  CollectionConverters.asScala(round).toSeq(),
+                  ClassTag$.MODULE$.apply(Page.class));
+      for (Page part : (Page[]) pages) {
         for (TextRow row :
             part.rows().subList(0, Math.min(part.rows().size(), count - rows.size()))) {
           bytes += row.bytes();

@@ -2,24 +2,16 @@ package dev.kiln.spark.rows;
 
 import dev.kiln.spark.internal.ScalaUdfs;
 import dev.kiln.spark.internal.TypeEncoders;
-import java.io.Serializable;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Callable;
 import org.apache.spark.sql.Encoder;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.expressions.Aggregator;
 import org.apache.spark.sql.expressions.UserDefinedFunction;
 import org.apache.spark.sql.functions;
 import org.jspecify.annotations.Nullable;
-import scala.Function0;
-import scala.Function1;
-import scala.Function2;
-import scala.Function3;
-import scala.Function4;
-import scala.Function5;
 
 /** Turns typed lambdas into Spark's functions and aggregates. */
 public final class Udfs {
@@ -33,7 +25,7 @@ public final class Udfs {
     }
     List<Encoder<?>> encoders = types.stream().<Encoder<?>>map(TypeEncoders::of).toList();
     int arity = encoders.size() - 1;
-    return ScalaUdfs.of(asScala(typed.lambda()), encoders.subList(0, arity), encoders.get(arity));
+    return ScalaUdfs.of(typed.lambda(), encoders.subList(0, arity), encoders.get(arity));
   }
 
   /** An aggregate from a function of a group's values. */
@@ -50,43 +42,6 @@ public final class Udfs {
     return functions.udaf(
         new Udaf(function, TypeEncoders.of(types.get(1))),
         TypeEncoders.<Object>of(list.getActualTypeArguments()[0]));
-  }
-
-  @SuppressWarnings("unchecked")
-  private static Object asScala(Serializable lambda) {
-    if (lambda instanceof Fn.Of0<?> f) {
-      return (Function0<Object> & Serializable) () -> call(f::call);
-    }
-    if (lambda instanceof Fn.Of1<?, ?>) {
-      var f = (Fn.Of1<Object, ?>) lambda;
-      return (Function1<Object, Object> & Serializable) a -> call(() -> f.call(a));
-    }
-    if (lambda instanceof Fn.Of2<?, ?, ?>) {
-      var f = (Fn.Of2<Object, Object, ?>) lambda;
-      return (Function2<Object, Object, Object> & Serializable) (a, b) -> call(() -> f.call(a, b));
-    }
-    if (lambda instanceof Fn.Of3<?, ?, ?, ?>) {
-      var f = (Fn.Of3<Object, Object, Object, ?>) lambda;
-      return (Function3<Object, Object, Object, Object> & Serializable)
-          (a, b, c) -> call(() -> f.call(a, b, c));
-    }
-    if (lambda instanceof Fn.Of4<?, ?, ?, ?, ?>) {
-      var f = (Fn.Of4<Object, Object, Object, Object, ?>) lambda;
-      return (Function4<Object, Object, Object, Object, Object> & Serializable)
-          (a, b, c, d) -> call(() -> f.call(a, b, c, d));
-    }
-    var f = (Fn.Of5<Object, Object, Object, Object, Object, ?>) lambda;
-    return (Function5<Object, Object, Object, Object, Object, Object> & Serializable)
-        (a, b, c, d, e) -> call(() -> f.call(a, b, c, d, e));
-  }
-
-  /** Scala's functions declare no exceptions, and let any through. */
-  private static Object call(Callable<?> body) {
-    try {
-      return body.call();
-    } catch (Exception e) {
-      throw org.apache.commons.lang3.exception.ExceptionUtils.asRuntimeException(e);
-    }
   }
 
   /**
@@ -126,7 +81,7 @@ public final class Udfs {
     @Override
     public @Nullable Object finish(List<Object> values) {
       // A copy, since a window function goes on using the buffer.
-      return values.isEmpty() ? null : call(() -> function.call(new ArrayList<>(values)));
+      return values.isEmpty() ? null : function.apply(new ArrayList<>(values));
     }
 
     @Override

@@ -39,6 +39,11 @@ public final class KernelLog {
     sendTo(home.logs().resolve("kernel-" + now + "-" + ProcessHandle.current().pid() + ".log"));
   }
 
+  /** For a command whose own output says all there is. */
+  public static void discard() {
+    Configurator.setRootLevel(Level.OFF);
+  }
+
   public static void sendTo(Path file) {
     Configurator.reconfigure(new NullConfiguration());
     var configuration = LoggerContext.getContext(false).getConfiguration();

@@ -52,7 +52,7 @@ public final class LateSettings {
     String current = set.isDefined() ? set.get() : Internals.defaultOf(key).orElse("");
     return switch (key) {
       case "spark.master" ->
-          current.equals(value) || (SparkSettings.isLocal(current) && SparkSettings.isLocal(value));
+          current.equals(value) || (Masters.isLocal(current) && Masters.isLocal(value));
       case "spark.sql.extensions" ->
           List.of(current.split(",")).containsAll(List.of(value.split("\\s*,\\s*")));
       case "spark.driver.host", "spark.driver.bindAddress" ->

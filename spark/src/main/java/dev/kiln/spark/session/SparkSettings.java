@@ -11,11 +11,7 @@ import dev.kiln.spark.catalog.Catalogs;
 import dev.kiln.spark.tasks.CellClassFiles;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.Socket;
-import java.net.URI;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -28,7 +24,6 @@ import org.apache.spark.SparkConf;
 
 /** The settings that Spark starts with: Kiln's defaults, under {@code spark-defaults.conf}. */
 final class SparkSettings {
-  private static final Duration MASTER_DEADLINE = Duration.ofSeconds(5);
 
   /** What Kiln has and Spark's own distribution lacks, and so must travel to a cluster. */
   private static final String[] NOT_IN_SPARK = {
@@ -62,10 +57,6 @@ final class SparkSettings {
     return new SparkSettings(home, scratch).build(plugins);
   }
 
-  static boolean isLocal(String master) {
-    return master.matches("local(\\[.*])?");
-  }
-
   private SparkConf build(List<String> plugins) throws IOException {
     Redactor.PROCESS.addSettings(user);
     Configuration hadoop = HadoopSettings.ofUser(home);
@@ -78,7 +69,7 @@ final class SparkSettings {
     conf.set("spark.sql.artifact.isolation.enabled", "false");
     Catalogs.formatSettings().forEach(conf::set);
     Catalogs.metastoreSettings(home, hadoop, scratch).forEach(conf::set);
-    if (isLocal(master)) {
+    if (Masters.isLocal(master)) {
       forThisJvm();
     } else {
       forExecutors();
@@ -91,7 +82,7 @@ final class SparkSettings {
     addTo("spark.sql.extensions", Catalogs.extensions());
     addTo("spark.plugins", plugins);
     addTo("spark.ui.filters", List.of(UiGuard.class.getName()));
-    if (!isLocal(master)) {
+    if (!Masters.isLocal(master)) {
       List<Path> jars = new ArrayList<>(home.userJars());
       if (!master.startsWith("local-cluster")) {
         jars.addAll(Installation.current().kernelJars());
@@ -109,6 +100,8 @@ final class SparkSettings {
     conf.set("spark.databricks.delta.snapshotPartitions", String.valueOf(Math.min(cores, 4)));
     // Delta's VACUUM lists files in this many tasks, 10,000 by default, however few there are.
     conf.set("spark.sql.sources.parallelPartitionDiscovery.parallelism", String.valueOf(4 * cores));
+    // In /tmp, other users could read shuffled and cached data.
+    conf.set("spark.local.dir", scratch.toString());
     // A task that runs out of memory would end the JVM, which here is the kernel.
     conf.set("spark.executor.killOnFatalError.depth", "0");
   }
@@ -133,29 +126,13 @@ final class SparkSettings {
       conf.set("spark.authenticate", "true");
       conf.set("spark.authenticate.secret", UUID.randomUUID().toString());
     } else if (master.startsWith("spark://")) {
-      address = addressFacingMaster();
+      address = Masters.addressFacing(master);
     } else {
       address = InetAddress.getLocalHost().getHostAddress();
     }
     if (!user.containsKey("spark.driver.host")) {
       conf.set("spark.driver.host", address);
     }
-  }
-
-  /** Also fails at once where Spark would retry for a minute and then give no reason. */
-  private String addressFacingMaster() throws IOException {
-    IOException failure = new IOException("The master " + master + " can't be reached.");
-    for (String each : master.substring("spark://".length()).split(",", -1)) {
-      URI uri = URI.create("spark://" + each);
-      try (Socket socket = new Socket()) {
-        socket.connect(
-            new InetSocketAddress(uri.getHost(), uri.getPort()), (int) MASTER_DEADLINE.toMillis());
-        return socket.getLocalAddress().getHostAddress();
-      } catch (IOException | IllegalArgumentException e) {
-        failure = new IOException(failure.getMessage(), e);
-      }
-    }
-    throw failure;
   }
 
   /** The user's value of a list adds to Kiln's, which it can't do without. */

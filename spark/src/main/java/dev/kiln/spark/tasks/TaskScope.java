@@ -28,6 +28,10 @@ final class TaskScope {
     return snapshot;
   }
 
+  boolean isOnThisThread() {
+    return thread.equals(Thread.currentThread());
+  }
+
   @Nullable Object read(int field, String owner) {
     @Nullable Object[] known = values;
     Object value = field < known.length ? known[field] : null;

@@ -18,6 +18,12 @@ public final class TaskVariables {
   public static final Object OWN = new Object();
 
   private static final ThreadLocal<TaskScope> SCOPE = new ThreadLocal<>();
+
+  /**
+   * A shortcut to {@link #SCOPE}, for reads in every row. Threads may take each other's place here.
+   */
+  private static final @Nullable TaskScope[] BY_THREAD = new TaskScope[1024];
+
   private static final Set<TaskScope> RUNNING = ConcurrentHashMap.newKeySet();
 
   private static @Nullable Deliveries deliveries;
@@ -31,7 +37,10 @@ public final class TaskVariables {
   }
 
   public static @Nullable Object read(int field, String owner) {
-    TaskScope scope = SCOPE.get();
+    TaskScope scope = BY_THREAD[slot()];
+    if (scope == null || !scope.isOnThisThread()) {
+      scope = SCOPE.get();
+    }
     if (scope != null) {
       return scope.read(field, owner);
     }
@@ -57,6 +66,7 @@ public final class TaskVariables {
   static void enterTask(TaskContext task) {
     TaskScope scope = new TaskScope(task, requireNonNull(deliveries));
     SCOPE.set(scope);
+    BY_THREAD[slot()] = scope;
     RUNNING.add(scope);
   }
 
@@ -65,7 +75,12 @@ public final class TaskVariables {
     if (scope != null) {
       RUNNING.remove(scope);
       SCOPE.remove();
+      BY_THREAD[slot()] = null;
     }
+  }
+
+  private static int slot() {
+    return (int) Thread.currentThread().getId() & (BY_THREAD.length - 1);
   }
 
   /** A class that is setting itself up works on its own fields, wherever it runs. */
