@@ -55,7 +55,7 @@ SERVICE = Service()
 class FilesHandler(AuthenticatedFileHandler):
     """Jupyter's own downloads use this address too, so a file in its folder comes first."""
 
-    def head(self, path: str) -> Any:  # type: ignore[override]
+    def head(self, path: str) -> Any:
         return super().head(path) if self.is_in_folder(path) else self.from_file_store(path)
 
     def get(self, path: str, **options: Any) -> Any:  # type: ignore[override]

@@ -49,12 +49,7 @@ public enum PythonEnvironment {
     if (existing(cache).isEmpty()) {
       FileLocks.run(
           Files.createDirectories(cache).resolve(lowerName() + ".lock"),
-          () -> {
-            if (existing(cache).isEmpty()) {
-              create(environment);
-              Files.writeString(environment.resolve(".kiln-ready"), "");
-            }
-          });
+          () -> createUnlessMadeMeanwhile(cache));
     }
     return environment;
   }
@@ -92,6 +87,13 @@ public enum PythonEnvironment {
             + UUID.nameUUIDFromBytes(packages().toString().getBytes(UTF_8))
                 .toString()
                 .substring(0, 8));
+  }
+
+  private void createUnlessMadeMeanwhile(Path cache) throws IOException {
+    if (existing(cache).isEmpty()) {
+      create(folderIn(cache));
+      Files.writeString(folderIn(cache).resolve(".kiln-ready"), "");
+    }
   }
 
   private void create(Path environment) throws IOException {

@@ -53,7 +53,10 @@ class WebServiceTest {
           .extracting(FileInfo::getPath)
           .contains("/moved/a/b c/data.bin", "/moved/a/empty");
       assertThat(dbfs.getStatus("dbfs:/moved/a/folder").getIsDir()).isTrue();
-      assertThatThrownBy(() -> dbfs.create("/moved/a/empty"))
+      assertThatThrownBy(
+              () ->
+                  dbfs.create(
+                      new com.databricks.sdk.service.files.Create().setPath("/moved/a/empty")))
           .isInstanceOf(ResourceAlreadyExists.class);
       dbfs.delete(new Delete().setPath("/moved").setRecursive(true));
       assertThatThrownBy(() -> dbfs.getStatus("/moved")).isInstanceOf(ResourceDoesNotExist.class);
