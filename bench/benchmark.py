@@ -24,7 +24,7 @@ GROUPS = {
 def main() -> None:
     parser = argparse.ArgumentParser(prog="bench/run", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=GROUPS, default=list(GROUPS), help="the groups to run")
-    parser.add_argument("--rounds", type=int, default=5, help="samples of the slow rows; quick rows take more")
+    parser.add_argument("--rounds", type=int, default=3, help="samples of the slow rows; quick rows take more")
     options = parser.parse_args()
     print(f"{os.cpu_count()} cores here. Each side has {CORES} cores and a heap of {HEAP}. Median (least to most).\n")
     print("| Work | Measured | Baseline | Ratio | Target |\n|---|---|---|---|---|")

@@ -74,7 +74,7 @@ def restart(contenders: Contenders, rounds: int) -> Iterator[str]:
             after(lambda: page.open(f"next-{next(numbers)}.ipynb")),
             first_result(contenders.python, FIRST_PYSPARK, []),
         ]
-        restarted, following, pyspark = by_turns(sides, max(1, rounds - 2))
+        restarted, following, pyspark = by_turns(sides, rounds)
     yield row("Restart in `kiln lab` to the first SQL result", restarted, pyspark, "PySpark", 0.15)
     yield row("A next notebook there", following, pyspark, "PySpark", 0.15)
 
@@ -138,7 +138,7 @@ def queries(contenders: Contenders, rounds: int) -> Iterator[str]:
     with contenders.kiln() as kiln, contenders.pyspark() as pyspark:
         query = "SELECT id % 5 AS key, sum(id) FROM range(1000) GROUP BY key"
         sides = [timed(kiln, f"%sql {query}", "4 100300"), timed(pyspark, f"spark.sql({query!r}).show()", "4 100300")]
-        ours, theirs = by_turns(sides, 6 * rounds, warm_up=10)
+        ours, theirs = by_turns(sides, 10 * rounds, warm_up=20)
         yield row("Warm small `GROUP BY`, shown", ours, theirs, "PySpark", 0.5)
         yield from string_udf(kiln, pyspark, rounds)
         yield from word_count(contenders, kiln, pyspark, rounds)
@@ -201,7 +201,7 @@ def against_a_jar(contenders: Contenders, rounds: int) -> Iterator[str]:
             if "cluster" not in master:
                 answer = str(kernel.value("bench.Compiled.mix(1_000_000_000)"))
                 sides = [timed(kernel, f"{owner}mix(1_000_000_000)", answer) for owner in ("", "bench.Compiled.")]
-                cell, jar = by_turns(sides, rounds, warm_up=1)
+                cell, jar = by_turns(sides, 2 * rounds, warm_up=1)
                 yield row("A tight numeric loop", cell, jar, "a jar", 1.1)
 
 

@@ -14,7 +14,7 @@ def all_sizes(contenders: Contenders, rounds: int) -> Iterator[str]:
     with contenders.kiln() as kernel:
 
         def compare(work: str, usual: int, sampler: Callable[[int], Sampler], target: float) -> str:
-            small, large = by_turns([sampler(usual), sampler(10 * usual)], rounds, warm_up=1)
+            small, large = by_turns([sampler(usual), sampler(10 * usual)], 2 * rounds, warm_up=1)
             return row(f"{10 * usual:,} {work}", large, small, f"{usual:,}", target)
 
         def statements(count: int) -> Sampler:
@@ -42,7 +42,7 @@ def all_sizes(contenders: Contenders, rounds: int) -> Iterator[str]:
         yield compare("statements in a cell", 100, statements, LINEAR)
         yield compare("printed lines", 10_000, lines, LINEAR)
         yield compare("files in a listed folder", 1000, files, LINEAR)
-        yield compare("tables in `SHOW TABLES`", 50, tables, LINEAR)
+        yield compare("tables in `SHOW TABLES`", 20, tables, LINEAR)
         yield compare("rows behind a `display`", 10_000_000, rows, FLAT)
 
 

@@ -49,7 +49,7 @@ def test_a_notebook_in_the_browser(home, tmp_path, capfd):
 def test_without_any_python_tool_there_is_one_clear_message(home, tmp_path):
     for name in ("bash", "java", "dirname"):
         (tmp_path / name).symlink_to(shutil.which(name))
-    env = {"PATH": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path / "cache"), "MAMBA_EXE": "", "CONDA_EXE": ""}
+    env = {"PATH": str(tmp_path), "KILN_CACHE": str(tmp_path / "cache"), "MAMBA_EXE": "", "CONDA_EXE": ""}
     refused = kiln("lab", tmp_path, home=home, env=env)
     assert refused.returncode == 1
     assert refused.stderr.startswith("kiln: JupyterLab needs one of these on the PATH")

@@ -199,11 +199,12 @@ def test_real_flights_give_the_numbers_computed_without_spark(kernel):
         ("SELECT id % 3 k, sum(id), collect_list(id) FROM range(9) GROUP BY k ORDER BY k", "one"),
         ("SELECT id, rank() OVER (ORDER BY id % 2) FROM range(9) ORDER BY id", "one"),
         ("SELECT sum(id / 7e0) FROM range(999)", "several"),
-        ("SELECT max(spark_partition_id()), max(monotonically_increasing_id()) FROM range(9)", "several"),
+        ("SELECT max(n) FROM (SELECT monotonically_increasing_id() n FROM range(9))", "several"),
         ("SELECT id FROM (SELECT id, rand(1) r FROM range(9)) ORDER BY r", "several"),
     ],
 )
 def test_a_small_query_is_shown_as_it_is_collected(kernel, query, tasks):
+    kernel.run("spark.catalog().clearCache();")
     group = f"small-{abs(hash(query))}"
     shown = kernel.run(
         f'var small = spark.sql("{query}"); sc.setJobGroup("{group}", ""); display(small); sc.clearJobGroup();'
@@ -213,3 +214,9 @@ def test_a_small_query_is_shown_as_it_is_collected(kernel, query, tasks):
         IntStream.of(sc.statusTracker().getJobIdsForGroup("{group}")).flatMap(job -> IntStream.of(sc.statusTracker().getJobInfo(job).stageIds()))
             .map(stage -> sc.statusTracker().getStageInfo(stage).numTasks()).sum() == 1 ? "one" : "several" """
     assert kernel.value(counted) == tasks
+
+
+def test_a_cached_small_query_is_shown_from_the_cache(kernel):
+    kernel.run('var stamped = spark.range(2).withColumn("t", current_timestamp()).cache(); stamped.count();')
+    assert kernel.run('display(stamped.orderBy("id"));').rows == kernel.run("display(stamped);").rows
+    kernel.run("spark.catalog().clearCache();")

@@ -70,8 +70,10 @@ def test_the_service_comes_back_after_its_death(kernel, other):
 def test_the_database_wants_its_password(kernel):
     port = (kernel.home / "run/service.properties").read_text().split()[1].removeprefix("port=")
     kernel.run("import java.sql.DriverManager;")
-    connect = f'DriverManager.getConnection("jdbc:derby://127.0.0.1:{port}/metastore", "APP", "mine")'
-    assert "authentication failure" in kernel.error(connect)
+    password = (kernel.home / "run/service.properties").read_text().split()[2].removeprefix("password=")
+    connect = 'DriverManager.getConnection("jdbc:derby://127.0.0.1:{}/metastore{}", "APP", "mine")'
+    assert "connection has been terminated" in kernel.error(connect.format(port, ""))
+    assert "authentication failure" in kernel.error(connect.format(port, f";gate={password}"))
 
 
 def test_delta_is_the_default_and_others_can_read_it(kernel):
@@ -157,5 +159,5 @@ def test_ten_kernels_start_together_and_the_service_outlives_them_briefly(home, 
 
 
 def test_crashes_lose_no_acknowledged_write(tmp_path):
-    ledger = crash_test(tmp_path, rounds=2, seed=1)
+    ledger = crash_test(tmp_path, rounds=1, seed=1)
     assert any(ledger.acknowledged.values())

@@ -95,6 +95,13 @@ def test_a_teacher_and_two_participants(first_day, place):
         expect(rows.nth(1)).to_contain_text(f"1× in 0 minError: {HOSTILE}")
         teacher.screenshot(path=SCREENSHOTS / "board.png")
 
+        link = """dbutils.fs.put("/FileStore/n.txt", "mine"); displayHTML("<a href='/files/n.txt'>link</a>");"""
+        pages[1].locator(".jp-Cell .cm-content").first.fill(link)
+        pages[1].keyboard.press("Control+Enter")
+        with pages[1].expect_popup() as linked:
+            pages[1].frame_locator(".kiln-frame").get_by_text("link").click()
+        expect(linked.value.locator("body")).to_have_text("mine")
+
         with pages[0].expect_response(
             lambda response: response.request.method == "PUT" and "/contents/" in response.url
         ):
@@ -117,6 +124,7 @@ def test_collect(seats, place):
             ["seat01", "1", "", "passed", ""],
             ["seat02", "0", "NotYet: =1+1\nExpected: 2\nGot:      1", "", "failed"],
         ]
+    assert "would be handed out" in kiln("workshop", "collect", place.course / "work", home=place.home).stderr
     assert "nothing was collected" in kiln("workshop", "collect", target, home=place.home).stderr
 
 
@@ -133,6 +141,9 @@ def test_a_seat_cant_reach_files_that_arent_its_own(seats, place):
     assert "Operation not permitted" in shell(mine, f"kill -0 {pid}")
     assert shell(mine, f"grep -rl SOLVED {Path(home).parent}/shared ~/notebooks; echo $?") == "1\n"
     assert shell(mine, f"find /tmp -maxdepth 1 -user {Path(home).owner()} -readable") == ""
+    assert "Permission denied" in shell(mine, f"cat '{KILN.parent.parent}/notebooks/workshop/1-word-count.ipynb'")
+    jupyter = mine.run("ProcessHandle.current().parent().get().pid()").result
+    assert shell(mine, f"readlink /proc/{jupyter}/fd/[12]").split() == [shell(mine, "echo ~/.jupyter.log").strip()] * 2
     assert shell(mine, "cat data/n.txt") == "7"
     assert "Permission denied" in shell(mine, "echo 8 > data/n.txt")
     assert "Permission denied" in shell(mine, "touch data/new")
@@ -194,7 +205,9 @@ def test_a_second_start_with_tls_loses_no_work_and_culls_idle_kernels(first_day,
         assert second_day.address.startswith("https://127.0.0.1:")
         back = Participant(second_day, "seat01", certificate)
         assert back.api("GET", "contents/lesson.ipynb")["content"]["cells"][0]["source"] == "int answer = 6 * 7;"
+        back.open("lesson.ipynb")
         back.open("extra.ipynb")
+        assert len(back.api("GET", "kernels")) == 1
         assert back.run("1").result == "1"
         eventually(lambda: back.api("GET", "kernels") == [])
 

@@ -17,6 +17,15 @@ const REPORT_HEIGHT = `<script>
   addEventListener("load", report);
 </script>`;
 
+/** A workshop's seat is not at the root of its address, where such a link would lead. */
+function leadFileLinksHome() {
+  const { baseUrl } = JSON.parse(document.getElementById("jupyter-config-data")?.textContent ?? "{}");
+  return `<script>addEventListener("click", (event) => {
+    const link = event.target.closest("a[href]");
+    link?.setAttribute("href", link.getAttribute("href").replace(/^\\/?(?=files\\/)/, ${JSON.stringify(baseUrl)}));
+  }, true)</script>`;
+}
+
 /**
  * Shows displayHTML's markup in a frame with an origin of its own. Its scripts run, but can't reach
  * JupyterLab's page, cookies or API.
@@ -27,7 +36,7 @@ export function renderFrame(place) {
   const frame = element("iframe", { className: "kiln-frame", title: "HTML output" });
   frame.setAttribute("sandbox", "allow-scripts allow-popups allow-downloads");
   const style = `<style>html { display: flow-root; font: 13px system-ui, sans-serif } body { margin: 6px }</style>`;
-  frame.srcdoc = `<!doctype html><base target="_blank">${style}${REPORT_HEIGHT}${place.model.data["text/html"]}`;
+  frame.srcdoc = `<!doctype html><base target="_blank">${style}${REPORT_HEIGHT}${leadFileLinksHome()}${place.model.data["text/html"]}`;
 
   /** @param {MessageEvent} message */
   const fit = (message) => {

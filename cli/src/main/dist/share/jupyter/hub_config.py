@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import warnings
 from typing import Any
 
 HERE = os.path.dirname(__file__)
@@ -15,12 +16,17 @@ c: Any = get_config()  # type: ignore[name-defined]  # noqa: F821
 launch = kiln_launch.settings()
 board = launch["board"]
 
+# About JupyterHub's own files, and nothing that a teacher can mend.
+warnings.filterwarnings("ignore", module="jupyter_events")
+
 c.JupyterHub.ip = launch["host"]
 c.JupyterHub.port = launch["port"]
 c.JupyterHub.ssl_cert = launch["certificate"]
 c.JupyterHub.ssl_key = launch["key"]
 c.JupyterHub.hub_bind_url = f"http://127.0.0.1:{launch['hubPort']}"
 c.ConfigurableHTTPProxy.api_url = f"http://127.0.0.1:{launch['proxyPort']}"
+# Or the first visitors would get a 404 until the hub has added its route.
+c.ConfigurableHTTPProxy.command = ["configurable-http-proxy", "--default-target", c.JupyterHub.hub_bind_url]
 c.ConfigurableHTTPProxy.log_level = "error"
 c.JupyterHub.log_level = "WARN"
 c.JupyterHub.last_activity_interval = 5

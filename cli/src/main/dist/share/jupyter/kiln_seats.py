@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import hmac
 import json
+import logging
 import os
 import pwd
 import re
@@ -15,6 +16,7 @@ from typing import Any
 import psutil
 from jupyterhub.auth import Authenticator
 from jupyterhub.spawner import LocalProcessSpawner
+from tornado import web
 
 import kiln_launch
 
@@ -56,10 +58,19 @@ class SeatSpawner(LocalProcessSpawner):  # type: ignore[misc]
             # The hub's own stdin tells it when to stop.
             os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
             become_user()
+            # The hub's output has everyone's codes. Not blocking, in case the seat has put a pipe here.
+            log = os.open(".jupyter.log", os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NONBLOCK)
+            os.dup2(log, 1)
+            os.dup2(log, 2)
 
         return enter_seat
 
+    def load_state(self, state: dict[str, Any]) -> None:
+        """No seat outlives the hub, and after a crash its saved process id may be another's."""
+
     async def start(self) -> Any:
+        if self.user.name not in kiln_launch.settings()["seats"]:
+            raise web.HTTPError(403, "The teacher has no seat. The board is at /services/board/.")
         # The guard outlasts the server, since what a cell left running in the background does too.
         if self.user.name not in GUARDS:
             GUARDS[self.user.name] = asyncio.create_task(keep_within(self.seat, self.mem_limit))
@@ -67,22 +78,28 @@ class SeatSpawner(LocalProcessSpawner):  # type: ignore[misc]
 
 
 async def keep_within(seat: dict[str, Any], limit: int) -> None:
-    """Ends a seat's largest process when all of them hold too much. Containers seldom may make a cgroup."""
     while True:
-        sizes = dict(await asyncio.to_thread(list, own_memory(seat["uid"])))
-        if sum(sizes.values()) > limit:
-            with contextlib.suppress(psutil.NoSuchProcess):
-                max(sizes, key=lambda process: sizes[process]).kill()
-            error = f"OutOfMemory: the seat passed its {limit >> 20} MB, and its largest process was ended."
-            with open(seat["progress"], "a") as progress:
-                print(json.dumps({"time": int(time.time() * 1000), "error": error}), file=progress)
+        try:
+            await asyncio.to_thread(end_largest_if_over, seat, limit)
+        except (OSError, psutil.Error) as failure:
+            logging.getLogger("JupyterHub").warning("While holding user %d to its memory: %s", seat["uid"], failure)
         await asyncio.sleep(0.5)
+
+
+def end_largest_if_over(seat: dict[str, Any], limit: int) -> None:
+    """In place of a cgroup, which containers may seldom make."""
+    sizes = dict(own_memory(seat["uid"]))
+    if sum(sizes.values()) > limit:
+        max(sizes, key=lambda process: sizes[process]).kill()
+        error = f"OutOfMemory: the seat passed its {limit >> 20} MB, and its largest process was ended."
+        with open(seat["progress"], "a") as progress:
+            print(json.dumps({"time": int(time.time() * 1000), "error": error}), file=progress)
 
 
 def own_memory(uid: int) -> Iterator[tuple[psutil.Process, int]]:
     """Mapped files, such as the class archive, are shared by all seats and count for none."""
     for pid in psutil.pids():
-        with contextlib.suppress(psutil.NoSuchProcess, FileNotFoundError):
+        with contextlib.suppress(psutil.Error, FileNotFoundError):
             process = psutil.Process(pid)
             if process.uids().real == uid:
                 memory = process.memory_info()

@@ -1,5 +1,7 @@
 package dev.kiln.dbfs;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.URI;
@@ -10,6 +12,7 @@ import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FSDataOutputStreamBuilder;
+import org.apache.hadoop.fs.FSError;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
 import org.apache.hadoop.fs.FileContext;
 import org.apache.hadoop.fs.FileSystem;
@@ -88,6 +91,11 @@ public record Stored(FileSystem store, Path path) {
         }
       }
       target.replaceWith(partial);
+    } catch (FSError e) {
+      // How Hadoop reports a full disk, past every handler of exceptions.
+      throw new IOException(
+          "Could not write " + path.getName() + ": " + requireNonNull(e.getCause()).getMessage(),
+          e.getCause());
     } finally {
       store.delete(partial, false);
     }

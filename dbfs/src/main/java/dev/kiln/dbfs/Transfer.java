@@ -107,7 +107,7 @@ final class Transfer {
               : (now.get().getLen() == copied.getLen()
                   && now.get().getModificationTime() == copied.getModificationTime());
       if (unchanged || isLink(path)) {
-        files.remove(path, true);
+        files.remove(path, false);
       } else if (i == 0) {
         throw new IOException(
             path + " was written to during the move. What is new there was not moved.");

@@ -21,6 +21,8 @@ public final class ServiceClient {
   public static final String MAIN_CLASS = "dev.kiln.server.HomeService";
 
   private static final Duration START_DEADLINE = Duration.ofMinutes(3);
+  private static final int FAILURES_BEFORE_PAUSE = 2;
+  private static final Duration PAUSE = Duration.ofSeconds(10);
   private static final Duration POLL_INTERVAL = Duration.ofMillis(25);
 
   /**
@@ -32,6 +34,9 @@ public final class ServiceClient {
   private final ServiceFiles files;
   private final Installation installation;
   private @Nullable FileLock membership;
+  private int failures;
+  private Instant lastFailed = Instant.EPOCH;
+  private String lastProblem = "";
 
   public ServiceClient(Home home, Installation installation) {
     this.files = new ServiceFiles(home);
@@ -42,7 +47,20 @@ public final class ServiceClient {
     if (membership == null || !membership.isValid()) {
       membership = FileLocks.open(files.clientsLock()).lock(0, Long.MAX_VALUE, true);
     }
-    return FileLocks.holding(files.startLock(), this::awaitService);
+    // Hive tries dozens of times before it gives up, and each start of a JVM takes seconds.
+    if (failures >= FAILURES_BEFORE_PAUSE && Instant.now().isBefore(lastFailed.plus(PAUSE))) {
+      throw new IOException(lastProblem);
+    }
+    try {
+      ServiceFiles.Address address = FileLocks.holding(files.startLock(), this::awaitService);
+      failures = 0;
+      return address;
+    } catch (IOException e) {
+      failures += e instanceof InterruptedIOException ? 0 : 1;
+      lastFailed = Instant.now();
+      lastProblem = String.valueOf(e.getMessage());
+      throw e;
+    }
   }
 
   /** Ends the service at once, for a home that is about to be deleted. */

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.univocity.parsers.csv.CsvWriter;
 import com.univocity.parsers.csv.CsvWriterSettings;
+import dev.kiln.cli.Problems;
 import dev.kiln.cli.workshop.Workshop.Seat;
 import dev.kiln.home.Home;
 import dev.kiln.server.board.SeatProgress;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -42,6 +44,7 @@ final class CollectCommand implements Callable<Integer> {
     Workshop workshop = chosen.find();
     Path folder =
         requireNonNullElse(destination, Path.of(workshop.name() + "-" + ChosenWorkshop.now()));
+    workshop.requireOutsideCourse(folder);
     if (Files.exists(folder) && !org.apache.commons.io.file.PathUtils.isEmptyDirectory(folder)) {
       throw new IOException(
           folder + " has files in it, so nothing was collected. Name a new folder.");
@@ -51,13 +54,21 @@ final class CollectCommand implements Callable<Integer> {
         "install", "-d", "-m", "700", "-o", Home.setting("SUDO_UID").orElse("0"), "--", folder);
     Map<String, SeatProgress> results = new LinkedHashMap<>();
     int count = 0;
+    int status = 0;
     for (Seat seat : workshop.seats()) {
-      count += copyNotebooks(seat, folder.resolve(seat.name()));
+      try {
+        count += copyNotebooks(seat, folder.resolve(seat.name()));
+      } catch (IOException | UncheckedIOException e) {
+        // As when a participant renames a notebook just now.
+        System.err.println(
+            "kiln: not all of " + seat.name() + " was collected. " + Problems.describe(e));
+        status = 1;
+      }
       results.put(seat.name(), SeatProgress.read(seat.progress()));
     }
     writeResults(folder.resolve("results.csv"), workshop.checks(), results);
     System.out.println("Collected " + count + " notebooks and results.csv in " + folder);
-    return 0;
+    return status;
   }
 
   /** Links are passed over: a participant could aim one at any file that root can read. */

@@ -3,6 +3,7 @@ package dev.kiln.cli.workshop;
 import dev.kiln.formats.Ipynb;
 import dev.kiln.formats.Notebook;
 import dev.kiln.formats.NotebookCell;
+import dev.kiln.home.Installation;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.FileVisitOption;
@@ -81,11 +82,21 @@ record Course(Path folder) {
     }
   }
 
-  /** The folders that hold the solutions: this one, and the history of any repository around it. */
+  /**
+   * The folders that hold the solutions: this one, the history of any repository around it, and the
+   * course that Kiln ships, in the installation and in a checkout around that.
+   */
   List<Path> secrets() {
     Stream<Path> histories =
         Stream.iterate(folder, Objects::nonNull, Path::getParent).map(each -> each.resolve(".git"));
-    return Stream.concat(Stream.of(folder), histories.filter(Files::isDirectory)).toList();
+    Stream<Path> shipped =
+        Stream.of(
+            Installation.current().root().resolve("notebooks/workshop"),
+            Installation.current().root().resolve("../../../notebooks/workshop").normalize());
+    return Stream.of(Stream.of(folder), shipped, histories)
+        .flatMap(each -> each)
+        .filter(Files::isDirectory)
+        .toList();
   }
 
   /** Saved outputs would give answers away too. */

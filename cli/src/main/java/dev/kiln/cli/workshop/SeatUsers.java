@@ -1,5 +1,6 @@
 package dev.kiln.cli.workshop;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.kiln.cli.workshop.Workshop.Seat;
@@ -7,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -15,6 +17,7 @@ import java.util.stream.Stream;
  * seat's folder, where a participant could have put a link.
  */
 final class SeatUsers {
+  static final Path USUAL_PLACE = Path.of("/var/lib/kiln");
   private static final int FIRST_BLOCK = 40_000;
   private static final int LAST_BLOCK = 59_800;
 
@@ -30,16 +33,14 @@ final class SeatUsers {
   }
 
   /** The start of a range of user numbers that no user and no other workshop has. */
-  static int freeUids(Path allSeats) throws IOException {
+  static int freeUids(Path allSeats, Set<Integer> taken) throws IOException {
     for (int first = FIRST_BLOCK; first <= LAST_BLOCK; first += Workshop.MAX_SEATS + 1) {
-      Stream<Object> uids =
+      Stream<String> uids =
           IntStream.rangeClosed(first + 1, first + Workshop.MAX_SEATS).mapToObj(String::valueOf);
-      Process known =
-          new ProcessBuilder(
-                  Stream.concat(Stream.of("getent", "passwd"), uids).map(String::valueOf).toList())
-              .start();
-      if (known.getInputStream().readAllBytes().length == 0
-          && !Files.exists(allSeats.resolve(String.valueOf(first)))) {
+      if (accounts(uids).isEmpty()
+          && !taken.contains(first)
+          && !Files.exists(allSeats.resolve(String.valueOf(first)))
+          && !Files.exists(USUAL_PLACE.resolve(String.valueOf(first)))) {
         return first;
       }
     }
@@ -68,6 +69,9 @@ final class SeatUsers {
           "--key",
           "SUB_GID_COUNT=0",
           seat.user());
+    } else if (!isOurs(seat)) {
+      throw new IOException(
+          "The user " + seat.user() + " belongs to another workshop. Stop that one first.");
     }
     makeFolder(seat);
   }
@@ -90,15 +94,28 @@ final class SeatUsers {
    * Ends all that a seat runs. Sent by its own user to all at once, no process escapes by forking.
    */
   static void endProcesses(Seat seat) throws IOException {
-    as(seat, "sh", "-c", "kill -KILL -1");
+    if (isOurs(seat)) {
+      as(seat, "sh", "-c", "kill -KILL -1");
+    }
   }
 
   /** Leaves the seat's files as they are. */
   static void remove(Seat seat) throws IOException {
-    if (Programs.succeeds("getent", "passwd", seat.user())) {
+    if (isOurs(seat)) {
       endProcesses(seat);
       Programs.run("userdel", "--force", seat.user());
     }
+  }
+
+  private static boolean isOurs(Seat seat) throws IOException {
+    return accounts(Stream.of(seat.user())).contains(":" + seat.folder() + ":");
+  }
+
+  /** The system's lines for those of some users, by name or number, that exist. */
+  private static String accounts(Stream<String> users) throws IOException {
+    Process lookUp =
+        new ProcessBuilder(Stream.concat(Stream.of("getent", "passwd"), users).toList()).start();
+    return new String(lookUp.getInputStream().readAllBytes(), UTF_8);
   }
 
   private static boolean as(Seat seat, Object... command) throws IOException {

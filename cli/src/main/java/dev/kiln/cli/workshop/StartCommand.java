@@ -43,10 +43,13 @@ import picocli.CommandLine.Parameters;
 final class StartCommand implements Callable<Integer> {
   private static final int LEAST_MEMORY_MB = 1280;
 
-  /**
-   * What a seat holds beside one kernel's heap: the rest of that JVM, the metastore and Jupyter.
-   */
-  private static final int BESIDE_HEAP_MB = 800;
+  private static final int LEAST_HEAP_MB = 480;
+
+  /** What a kernel holds beside its heap. */
+  private static final int BESIDE_HEAP_MB = 350;
+
+  /** What a seat's metastore and Jupyter hold together. */
+  private static final int BESIDE_KERNELS_MB = 400;
 
   @Parameters(paramLabel = "COURSE_DIR", description = "Notebooks, with any data in data/.")
   private Path folder = Path.of("");
@@ -104,7 +107,7 @@ final class StartCommand implements Callable<Integer> {
       names = "--seats-dir",
       paramLabel = "DIR",
       description = "Where a new workshop keeps its seats. Default: /var/lib/kiln.")
-  private Path allSeats = Path.of("/var/lib/kiln");
+  private Path allSeats = SeatUsers.USUAL_PLACE;
 
   @Override
   public Integer call() throws IOException, InterruptedException {
@@ -168,16 +171,24 @@ final class StartCommand implements Callable<Integer> {
     Workshop workshop = Workshop.load(home, course.name()).orElse(null);
     int least = requireNonNullElse(seats, workshop == null ? 10 : 0);
     if (workshop == null) {
-      int firstUid = SeatUsers.freeUids(allSeats);
+      int firstUid = SeatUsers.freeUids(allSeats, Workshop.uidsInUse(home));
+      Path root = allSeats.toAbsolutePath().resolve(String.valueOf(firstUid));
       workshop =
-          new Workshop(
-              course.name(),
-              allSeats.toAbsolutePath().resolve(String.valueOf(firstUid)),
-              firstUid,
-              new TreeMap<>(),
-              checks);
+          new Workshop(course.name(), course.folder(), root, firstUid, new TreeMap<>(), checks);
+    } else if (!workshop.course().equals(course.folder()) && Files.exists(workshop.course())) {
+      throw new IOException(
+          "There is a workshop named "
+              + course.name()
+              + " already, of "
+              + workshop.course()
+              + ". Give this folder another name.");
     }
-    workshop = workshop.grownTo(least, checks);
+    workshop = workshop.grownTo(least, course.folder(), checks);
+    if (key != null) {
+      workshop.requireOutsideCourse(key);
+    }
+    workshop.requireOutsideCourse(home.root());
+    workshop.requireOutsideCourse(workshop.root());
     Programs.run("install", "-d", "-m", "711", workshop.root());
     workshop.save(home);
     return workshop;
@@ -236,10 +247,11 @@ final class StartCommand implements Callable<Integer> {
                 places.put(
                     seat.name(),
                     Map.of("uid", seat.uid(), "progress", seat.progress().toString())));
-    // Short jobs on a crowded machine gain nothing from the optimizing compiler or from GC threads.
+    int heap = Math.max(LEAST_HEAP_MB, memory / 4);
+    // Short jobs on a crowded machine gain nothing from the optimizing compiler.
     String spark =
         "spark.master local[2]\nspark.driver.memory %dm\nspark.driver.extraJavaOptions -XX:TieredStopAtLevel=1\n"
-            .formatted(Math.max(LEAST_MEMORY_MB - BESIDE_HEAP_MB, (memory - BESIDE_HEAP_MB) / 3));
+            .formatted(heap);
     Map<String, Object> launch = new HashMap<>();
     launch.putAll(
         Map.of(
@@ -264,6 +276,8 @@ final class StartCommand implements Callable<Integer> {
             workshop.shared().resolve("handouts").toString(),
             "spark",
             spark,
+            "kernels",
+            (memory - BESIDE_KERNELS_MB) / (heap + BESIDE_HEAP_MB),
             "idleSeconds",
             (int) Math.ceil(idleMinutes * 60)));
     return launch;

@@ -1,6 +1,7 @@
 package dev.kiln.cli.workshop;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JacksonException;
@@ -11,9 +12,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -24,13 +27,19 @@ import org.jspecify.annotations.Nullable;
  * since their users must reach them.
  *
  * @param name the course folder's name
+ * @param course that folder
  * @param root the folder that holds the seats
  * @param firstUid the seats' users have the numbers that follow this one
  * @param codes each seat's log-in code, and the teacher's
  * @param checks the names of the course's checks, in order
  */
 record Workshop(
-    String name, Path root, int firstUid, SortedMap<String, String> codes, List<String> checks) {
+    String name,
+    Path course,
+    Path root,
+    int firstUid,
+    SortedMap<String, String> codes,
+    List<String> checks) {
   static final String TEACHER = "teacher";
   static final int MAX_SEATS = 199;
 
@@ -79,6 +88,23 @@ record Workshop(
                     + ". Run this as the user who started it."));
   }
 
+  /** The first user numbers of all of a home's workshops, running or not. */
+  static Set<Integer> uidsInUse(Home home) throws IOException {
+    Set<Integer> taken = new HashSet<>();
+    for (String name : requireNonNullElse(stateOf(home, "").toFile().list(), new String[0])) {
+      load(home, name).ifPresent(workshop -> taken.add(workshop.firstUid));
+    }
+    return taken;
+  }
+
+  /** Fails for a private file that lies in the course, from where every seat would get it. */
+  void requireOutsideCourse(Path file) throws IOException {
+    if (file.toFile().getCanonicalFile().toPath().startsWith(course)) {
+      throw new IOException(
+          file + " is inside the course folder, so it would be handed out. Keep it elsewhere.");
+    }
+  }
+
   void save(Home home) throws IOException {
     Path state = Files.createDirectories(stateOf(home, name));
     AtomicFiles.writePrivate(
@@ -88,12 +114,12 @@ record Workshop(
   }
 
   /** With at least so many seats. Those that exist keep their codes. */
-  Workshop grownTo(int seats, List<String> currentChecks) {
+  Workshop grownTo(int seats, Path currentCourse, List<String> currentChecks) {
     SortedMap<String, String> more = new TreeMap<>(codes);
     more.computeIfAbsent(TEACHER, unused -> newCode());
     IntStream.rangeClosed(1, seats)
         .forEach(number -> more.computeIfAbsent(seat(number).name(), unused -> newCode()));
-    return new Workshop(name, root, firstUid, more, currentChecks);
+    return new Workshop(name, currentCourse, root, firstUid, more, currentChecks);
   }
 
   List<Seat> seats() {

@@ -69,7 +69,14 @@ final class Channel extends JupyterSocket {
       ZMQ.Context context, SocketType type, ConnectionFile connection, String name) {
     Channel channel = new Channel(context, type, connection);
     connection.encrypt(channel, true);
-    channel.bind(connection.address(name));
+    try {
+      channel.bind(connection.address(name));
+    } catch (org.zeromq.ZMQException e) {
+      throw new IllegalStateException(
+          connection.address(name)
+              + " can't be opened: "
+              + ZMQ.Error.findByCode(e.getErrorCode()).getMessage());
+    }
     return channel;
   }
 

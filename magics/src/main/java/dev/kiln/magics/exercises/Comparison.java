@@ -8,6 +8,7 @@ import dev.kiln.kernel.output.ValueText;
 import dev.kiln.spark.internal.DatasetText;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
@@ -16,7 +17,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
@@ -32,13 +35,16 @@ final class Comparison {
   /** Sums of doubles differ in their last digits with the order of adding. */
   private static final MathContext DOUBLE_DIGITS = new MathContext(11);
 
+  /** Rows whose doubles round apart are compared pair by pair, if there are this few. */
+  private static final int MAX_NEAR_MISSES = 1000;
+
   private Comparison() {}
 
   static Optional<String> differenceOf(@Nullable Object actual, @Nullable Object expected) {
     if (actual instanceof Dataset<?> found && expected instanceof Dataset<?> wanted) {
-      return differenceOf(found.toDF(), wanted.toDF(), DatasetText.isSorted(wanted));
+      return differenceOf(found.toDF(), wanted.toDF(), DatasetText.sortColumns(wanted));
     }
-    if (Objects.equals(plain(actual), plain(expected))) {
+    if (agree(actual, expected)) {
       return Optional.empty();
     }
     String hint =
@@ -49,7 +55,7 @@ final class Comparison {
   }
 
   private static Optional<String> differenceOf(
-      Dataset<Row> actual, Dataset<Row> expected, boolean ordered) {
+      Dataset<Row> actual, Dataset<Row> expected, List<Integer> sortedBy) {
     if (!Arrays.equals(actual.columns(), expected.columns(), String.CASE_INSENSITIVE_ORDER)) {
       return Optional.of(
           "Expected the columns "
@@ -69,6 +75,15 @@ final class Comparison {
     }
     List<Row> missing = without(wanted, found);
     List<Row> extra = without(found, wanted);
+    if (missing.size() <= MAX_NEAR_MISSES && extra.size() <= MAX_NEAR_MISSES) {
+      missing.removeIf(
+          row ->
+              extra.stream()
+                  .filter(other -> agree(row, other))
+                  .findFirst()
+                  .map(extra::remove)
+                  .isPresent());
+    }
     if (!missing.isEmpty() || !extra.isEmpty()) {
       String types =
           missing.isEmpty()
@@ -95,8 +110,11 @@ final class Comparison {
               + listed("Not expected", extra)
               + types);
     }
-    return IntStream.range(0, ordered ? wanted.size() : 0)
-        .filter(i -> !Objects.equals(plain(wanted.get(i)), plain(found.get(i))))
+    return IntStream.range(0, wanted.size())
+        .filter(
+            i ->
+                !sortedBy.stream()
+                    .allMatch(key -> agree(wanted.get(i).get(key), found.get(i).get(key))))
         .mapToObj(
             i ->
                 "The rows are right, but their order isn't. Row "
@@ -113,7 +131,9 @@ final class Comparison {
   private static List<Row> without(List<Row> rows, List<Row> others) {
     Map<Object, Integer> left = new HashMap<>();
     others.forEach(row -> left.merge(plain(row), 1, Integer::sum));
-    return rows.stream().filter(row -> left.merge(plain(row), -1, Integer::sum) < 0).toList();
+    return rows.stream()
+        .filter(row -> left.merge(plain(row), -1, Integer::sum) < 0)
+        .collect(Collectors.toCollection(ArrayList::new));
   }
 
   private static String listed(String heading, List<Row> rows) {
@@ -125,6 +145,24 @@ final class Comparison {
             + ":"
             + rows.stream().limit(SHOWN_ROWS).map(row -> "\n  " + textOf(row)).collect(joining())
             + more;
+  }
+
+  private static boolean agree(@Nullable Object one, @Nullable Object other) {
+    if (Objects.equals(plain(one), plain(other))) {
+      return true;
+    }
+    if (one instanceof Number a && other instanceof Number b) {
+      boolean floating =
+          Stream.of(a, b).anyMatch(each -> each instanceof Double || each instanceof Float);
+      double size = Math.min(Math.abs(a.doubleValue()), Math.abs(b.doubleValue()));
+      return floating
+          && Math.abs(a.doubleValue() - b.doubleValue())
+              < size * Math.pow(10, -DOUBLE_DIGITS.getPrecision());
+    }
+    return asJava(one) instanceof List<?> these
+        && asJava(other) instanceof List<?> those
+        && these.size() == those.size()
+        && IntStream.range(0, these.size()).allMatch(i -> agree(these.get(i), those.get(i)));
   }
 
   /** A form in which 3 equals 3L and 3.0, and an array equals a list. */

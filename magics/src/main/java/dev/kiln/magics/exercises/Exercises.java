@@ -27,7 +27,12 @@ public final class Exercises {
   private final Output output;
   private final Optional<Path> progress = Home.variable("KILN_PROGRESS");
   private final Map<String, Boolean> lastOutcomes = new HashMap<>();
-  private boolean lastCellSucceeded;
+
+  /**
+   * The file's length when it last told of a success here. The seat's other kernels write to it
+   * too.
+   */
+  private long lengthAtSuccess = -1;
 
   public Exercises(Output output) {
     this.output = output;
@@ -57,10 +62,14 @@ public final class Exercises {
               "error",
               org.apache.commons.lang3.StringUtils.abbreviate(
                   failed.name() + ": " + failed.message(), MAX_ERROR_CHARS)));
-    } else if (!lastCellSucceeded) {
+    } else if (length() != lengthAtSuccess) {
       record(Map.of());
+      lengthAtSuccess = length();
     }
-    lastCellSucceeded = !(result instanceof CellResult.Failed);
+  }
+
+  private long length() {
+    return progress.map(file -> file.toFile().length()).orElse(0L);
   }
 
   private void record(Map<String, ?> details) {

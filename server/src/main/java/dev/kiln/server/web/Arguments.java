@@ -60,7 +60,8 @@ record Arguments(
 
   static Arguments of(Map<String, List<String>> fields) throws IOException {
     Map<String, String> firsts = new HashMap<>();
-    fields.forEach((name, values) -> firsts.put(name, values.get(0)));
+    fields.forEach(
+        (name, values) -> values.stream().limit(1).forEach(first -> firsts.put(name, first)));
     return parse(JSON.writeValueAsBytes(firsts));
   }
 

@@ -54,6 +54,9 @@ public final class MetastoreSchema {
         throw e;
       }
     }
+    // Derby opens this file with a comment that names the folder where it was built.
+    Path properties = work.resolve("database/service.properties");
+    Files.writeString(properties, Files.readString(properties).replaceFirst("^#/.*\\R", ""));
     Files.createDirectories(template.getParent());
     Files.move(work.resolve("database"), template);
   }

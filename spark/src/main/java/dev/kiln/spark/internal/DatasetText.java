@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Column;
@@ -64,7 +65,11 @@ public final class DatasetText {
         new RowText(
             data.schema(),
             new NestedJson(data.sparkSession().conf().get("spark.sql.session.timeZone")));
-    LogicalPlan rows = SmallQueries.inOneTask(data.queryExecution().commandExecuted());
+    var session = (org.apache.spark.sql.classic.SparkSession) data.sparkSession();
+    LogicalPlan whole = data.queryExecution().commandExecuted();
+    // A changed plan would no longer be found in the cache.
+    LogicalPlan rows =
+        session.sharedState().cacheManager().isEmpty() ? SmallQueries.inOneTask(whole) : whole;
     // By attribute, since names may repeat or hold dots, and as one plan, which is analyzed once.
     List<Attribute> columns = Scala.list(rows.output());
     List<NamedExpression> shown = new ArrayList<>();
@@ -84,10 +89,7 @@ public final class DatasetText {
             Limit.apply(
                 new Literal(limits.rows() + 1, DataTypes.IntegerType),
                 new Project(Scala.seq(shown), rows));
-    QueryExecution query =
-        ((org.apache.spark.sql.classic.SparkSession) data.sparkSession())
-            .sessionState()
-            .executePlan(limited, CommandExecutionMode.ALL());
+    QueryExecution query = session.sessionState().executePlan(limited, CommandExecutionMode.ALL());
     return SQLExecution.withNewExecutionId(
         query,
         Option.apply("display"),
@@ -99,11 +101,29 @@ public final class DatasetText {
 
   /** Whether the query has an ORDER BY that nothing above it undoes. */
   public static boolean isSorted(Dataset<?> data) {
+    return finalSort(data).isPresent();
+  }
+
+  /**
+   * The positions of the columns that such a query is sorted by, or of all if it is by anything
+   * else.
+   */
+  public static List<Integer> sortColumns(Dataset<?> data) {
+    List<Expression> columns = List.copyOf(Scala.list(data.queryExecution().analyzed().output()));
+    List<Integer> keys = new ArrayList<>();
+    finalSort(data)
+        .ifPresent(
+            sort ->
+                Scala.list(sort.order()).forEach(key -> keys.add(columns.indexOf(key.child()))));
+    return keys.contains(-1) ? IntStream.range(0, columns.size()).boxed().toList() : keys;
+  }
+
+  private static Optional<Sort> finalSort(Dataset<?> data) {
     LogicalPlan plan = data.queryExecution().analyzed();
     while (KEEP_ORDER.contains(plan.nodeName())) {
       plan = plan.children().last();
     }
-    return plan instanceof Sort sort && sort.global();
+    return plan instanceof Sort sort && sort.global() ? Optional.of(sort) : Optional.empty();
   }
 
   /** A value as a table shows it, or null. */
