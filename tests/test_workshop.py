@@ -159,9 +159,10 @@ def test_a_seat_cant_use_anothers_sockets(seats):
     )
     jupyter = int(shell(other, "echo ${JUPYTERHUB_SERVICE_URL##*:}").split("/")[0])
     processes = [each for each in psutil.process_iter(["uids"]) if each.info["uids"].real == uid]
-    assert set(sockets.listening(processes)) == {jupyter, *ports.values()}
+    (files,) = set(sockets.listening(processes)) - {jupyter, *ports.values()}
     sockets.assert_closed_to(mine, other, ports)
     assert mine.run(f'status({jupyter}, "/user/seat02/api/contents")').result == "403"
+    assert mine.run(f'status({files}, "/files/n.txt")').result == "401"
 
 
 @as_root

@@ -18,7 +18,9 @@ import dev.kiln.spark.tasks.CellClassFiles;
 import dev.kiln.spark.tasks.FieldRewriter;
 import dev.kiln.spark.tasks.TypeRewriter;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,7 +56,20 @@ public final class SparkCells implements CellCodePlugin {
     Habits.install(classes);
     classes.adaptWith(batch -> batch.forEach(TypeRewriter::rewrite));
     classes.adaptWith(new FieldRewriter(classes.loader(), Prelude.class)::rewrite);
-    classes.onLoad(batch -> CellClassFiles.write(scratch, batch));
+    Map<String, byte[]> unwritten = new HashMap<>();
+    classes.onLoad(
+        batch -> {
+          unwritten.putAll(batch);
+          try {
+            CellClassFiles.write(scratch, unwritten);
+            unwritten.clear();
+          } catch (UncheckedIOException e) {
+            // On a full disk, cells must still run: they may be the way to make room.
+            kernel
+                .output()
+                .warn("A cluster's executors can't get this cell's code yet: " + e.getMessage());
+          }
+        });
     kernel.java().add(new SparkCells(spark, literals));
   }
 
