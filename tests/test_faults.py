@@ -11,7 +11,7 @@ import pytest
 
 from kiln_client import CHECKOUT, KILN, Kernel, make_home
 from soak import soak
-from support import kiln, need, write_notebook
+from support import eventually, kiln, need, write_notebook
 
 
 def test_a_short_soak(kernel):
@@ -54,7 +54,7 @@ def test_a_broken_spark_defaults(home, tmp_path, content, told):
 
 @pytest.fixture
 def own_disk(tmp_path):
-    """Yields a small disk, the command that runs another where it is mounted, and a way to run a script there."""
+    """Yields a small disk, and the command that runs another where it is mounted."""
     disk = tmp_path / "disk"
     disk.mkdir()
     script = 'mount -t tmpfs -o size=40m none "$0" && echo mounted && cat'
@@ -91,7 +91,11 @@ def test_a_full_and_then_read_only_disk(own_disk, tmp_path):
     assert status == 0, printed
     subprocess.run([*inside, "sh", "-c", 'cat /dev/zero >> "$0/dbfs/filler"', disk], capture_output=True)
     assert "No space left on device" in run("%sql SHOW TABLES")[1]
-    subprocess.run([*inside, "sh", "-c", 'rm "$0/dbfs/filler" && mount -o bind,remount,ro "$0"', disk], check=True)
+    subprocess.run([*inside, "rm", disk / "dbfs/filler"], check=True)
+    # The disk is busy until the home's service has ended.
+    eventually(
+        lambda: subprocess.run([*inside, "mount", "-o", "bind,remount,ro", disk], capture_output=True).returncode == 0
+    )
     assert run("1") == (
         2,
         f"kiln: The home {disk} is read-only. Make it writable, or set KILN_HOME to a copy that is.\n",

@@ -98,11 +98,14 @@ def test_the_images_scripts(outside):
         mount -t tmpfs none "$0" && cd "$0" && mkdir upper work root &&
         mount -t overlay none -o lowerdir=/,upperdir=upper,workdir=work root &&
         for each in /proc /dev "$KILN_CACHE"; do mkdir -p "root$each" && mount --rbind "$each" "root$each"; done &&
-        mkdir -p "root$1" && mount --bind "$1" "root$1" && echo ready && cat"""
+        for each in "$@"; do mkdir -p "root$each" && mount --bind "$each" "root$each"; done &&
+        up=$1 && while up=$(dirname "$up") && [ "$up" != / ]; do chmod a+x "root$up"; done && echo ready && cat"""
     layer, docker = outside / "layer", CHECKOUT / "docker"
     layer.mkdir()
     with subprocess.Popen(
-        [need("unshare"), "--mount", "sh", "-c", enter, layer, CHECKOUT], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        [need("unshare"), "--mount", "sh", "-c", enter, layer, KILN.parent.parent, docker],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
     ) as holder:
         if not holder.stdout.readline():
             pytest.skip("this system allows no overlay mounts")

@@ -1,6 +1,7 @@
 """JupyterHub's settings under `kiln workshop start`."""
 
 import json
+import logging
 import os
 import sys
 import warnings
@@ -18,6 +19,8 @@ board = launch["board"]
 
 # About JupyterHub's own files, and nothing that a teacher can mend.
 warnings.filterwarnings("ignore", module="jupyter_events")
+# As it stops, the hub goes on asking the proxy that it has just ended.
+logging.getLogger("tornado.application").addFilter(lambda record: "update_last_activity" not in record.getMessage())
 
 c.JupyterHub.ip = launch["host"]
 c.JupyterHub.port = launch["port"]
@@ -25,10 +28,8 @@ c.JupyterHub.ssl_cert = launch["certificate"]
 c.JupyterHub.ssl_key = launch["key"]
 c.JupyterHub.hub_bind_url = f"http://127.0.0.1:{launch['hubPort']}"
 c.ConfigurableHTTPProxy.api_url = f"http://127.0.0.1:{launch['proxyPort']}"
-# Or the first visitors would get a 404 until the hub has added its route.
-c.ConfigurableHTTPProxy.command = ["configurable-http-proxy", "--default-target", c.JupyterHub.hub_bind_url]
 c.ConfigurableHTTPProxy.log_level = "error"
-c.JupyterHub.log_level = "WARN"
+c.JupyterHub.log_level = "ERROR"
 c.JupyterHub.last_activity_interval = 5
 c.JupyterHub.concurrent_spawn_limit = 0
 c.JupyterHub.implicit_spawn_seconds = 1
@@ -54,5 +55,5 @@ c.JupyterHub.services = [
 ]
 c.JupyterHub.load_roles = [
     {"name": "teacher", "scopes": ["access:services!service=board"], "users": ["teacher"]},
-    {"name": "board", "scopes": ["list:users", "read:users:activity", "read:servers"], "services": ["board"]},
+    {"name": "board", "scopes": ["list:users", "read:users:activity", "read:servers", "proxy"], "services": ["board"]},
 ]

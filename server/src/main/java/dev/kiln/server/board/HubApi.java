@@ -30,9 +30,11 @@ public record HubApi(int port, String token) {
           .proxy(HttpClient.Builder.NO_PROXY)
           .build();
 
+  /** Whether the proxy leads to the hub and the board yet. */
   public boolean isReady() {
     try {
-      return !users().isEmpty();
+      JsonNode routes = get("proxy");
+      return routes.has("/") && routes.has("/services/board/");
     } catch (IOException e) {
       return false;
     }
@@ -40,7 +42,11 @@ public record HubApi(int port, String token) {
 
   /** Every user, with its servers and its last activity. */
   JsonNode users() throws IOException {
-    return send(request("users").header("Authorization", "Bearer " + token));
+    return get("users");
+  }
+
+  private JsonNode get(String path) throws IOException {
+    return send(request(path).header("Authorization", "Bearer " + token));
   }
 
   /** Whether an OAuth code belongs to someone who may see the board. */
