@@ -50,7 +50,7 @@ class FewKernels(AsyncMappingKernelManager):
             idle = [name for name, model in kernels.items() if model["execution_state"] != "busy"]
             if not idle:
                 raise web.HTTPError(503, "This seat has no memory for another kernel. Shut down a running one first.")
-            await self.shutdown_kernel(min(idle, key=lambda name: str(kernels[name]["last_activity"])))
+            await self.shutdown_kernel(min(idle, key=lambda name: str(kernels[name]["last_activity"])))  # type: ignore[no-untyped-call]
         return await super().start_kernel(**options)
 
 
