@@ -54,6 +54,12 @@ def answer_of(outcome: Outcome) -> str:
     return outcome.result or outcome.stream("stdout").splitlines()[-1]
 
 
+def interrupt(kernel: Kernel) -> None:
+    """Waits for the answer, or the request might arrive during the next cell."""
+    kernel.client.control_channel.send(kernel.client.session.msg("interrupt_request", {}))
+    kernel.client.get_control_msg(timeout=60)
+
+
 def soak(kernel: Kernel, cells: int, seed: int) -> tuple[int, float, list[Usage]]:
     """Returns how many cells were cut short, the slowest cell's seconds, and the usage after each tenth."""
     chance, interrupted, slowest, usage = random.Random(seed), 0, 0.0, []
@@ -61,15 +67,15 @@ def soak(kernel: Kernel, cells: int, seed: int) -> tuple[int, float, list[Usage]
     for number in range(1, cells + 1):
         code, expected = (re.sub(r"\bN\b", str(number), text) for text in chance.choice(CELLS))
         interrupts = chance.random() < 0.2
-        timer = threading.Timer(
-            chance.uniform(0, 0.25), kernel.manager.interrupt_kernel if interrupts else lambda: None
-        )
+        timer = threading.Timer(chance.uniform(0, 0.25), interrupt, [kernel])
         start, request = time.monotonic(), kernel.send(code)
-        timer.start()
+        if interrupts:
+            timer.start()
         outcome = kernel.collect(request, timeout=120)
         slowest = max(slowest, time.monotonic() - start)
-        timer.cancel()
-        timer.join()
+        if interrupts:
+            timer.cancel()
+            timer.join()
         if interrupts and answer_of(outcome) == "Interrupted":
             interrupted += 1
         else:
