@@ -45,6 +45,11 @@ public final class Notebook {
     return json.withObjectProperty("metadata").putObject(IMPORTED).putObject("widgets");
   }
 
+  /** Keeps the block of an export that names its Databricks environment, for whoever ports it. */
+  void keepEnvironment(String block) {
+    json.withObjectProperty("metadata").put("databricks_environment", block);
+  }
+
   /** The values that the widgets had when Databricks saved the outputs. */
   public JsonNode importedWidgets() {
     return json.path("metadata").path(IMPORTED).path("widgets");

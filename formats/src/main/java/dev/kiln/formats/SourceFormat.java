@@ -27,7 +27,7 @@ public final class SourceFormat {
   private static final Pattern HEADER =
       Pattern.compile("\\s*(#|--|//) Databricks notebook source[^\\n]*\\n?");
   private static final Pattern MARKER_LIKE =
-      Pattern.compile("(?m)^// (COMMAND|MAGIC|DBTITLE|KILN)");
+      Pattern.compile("(?m)^// (COMMAND|MAGIC|DBTITLE|KILN|/// script)");
 
   private SourceFormat() {}
 
@@ -45,7 +45,25 @@ public final class SourceFormat {
     Notebook notebook = Notebook.empty();
     // With no saved results, there is nothing for --check to hold the cells to.
     notebook.markImported();
-    String body = text.substring(header.end());
+    Matcher environment =
+        Pattern.compile(
+                "(?d)\\s*+"
+                    + marker
+                    + " /// script[ \\t]*\\n(?:(?!"
+                    + marker
+                    + " ///[ \\t]*(?:\\n|\\z))"
+                    + marker
+                    + ".*\\n)*+"
+                    + marker
+                    + " ///[ \\t]*(?:\\n|\\z)")
+            .matcher(text)
+            .region(header.end(), text.length());
+    // That block names the Databricks environment and its Python packages, and belongs to no cell.
+    boolean hasEnvironment = environment.lookingAt();
+    if (hasEnvironment) {
+      notebook.keepEnvironment(environment.group().strip());
+    }
+    String body = text.substring(hasEnvironment ? environment.end() : header.end());
     for (String block :
         body.isEmpty()
             ? new String[0]
