@@ -1,21 +1,47 @@
 package dev.kiln.magics.shell;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.kiln.dbfs.DbfsFolder;
+import dev.kiln.kernel.cell.Cell;
+import dev.kiln.kernel.cell.CellFailure;
+import dev.kiln.kernel.cell.Location;
 import java.util.List;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
-/** Makes {@code /dbfs} work in a script where there is no such folder, by rewriting the paths. */
+/**
+ * Makes {@code /dbfs} work in a script where the system allows no such folder. A word that is
+ * surely a path is rewritten, one that is surely text is left, and any other is refused.
+ */
 final class DbfsRewriter {
   /**
    * Not the middle of a longer path, a URL or a variable's expansion; but it may follow -o or :-.
    */
-  private static final String START =
-      "(?:(?<![\\w./~})\\]*?+@%-])(?<!\\S[\"'])|(?<=[=(:,<>\\[{;|&][\"'])|(?<=\\s-[a-zA-Z])|(?<=:-)|(?<=file://))";
+  private static final Pattern DBFS =
+      Pattern.compile(
+          "(?:(?<![\\w./~})\\]*?+@%-])(?<!\\S[\"'])|(?<=[=(:,<>\\[{;|&][\"'])|(?<=\\s-[a-zA-Z])|(?<=:-)|(?<=file://))/dbfs(?![\\w.+@%-])");
 
-  private static final String END = "(?![\\w.+@%-])";
+  /** Commands whose arguments are files, unless an option says otherwise. */
+  private static final Set<String> ON_FILES =
+      Set.of(
+          ("ls cat cp mv rm rmdir mkdir touch cd pushd head tail wc tee du df stat file chmod chown diff cmp sort uniq cut nl od tree rsync"
+                  + " gzip gunzip zcat bzip2 bunzip2 xz unxz zip unzip tar split md5sum sha1sum sha256sum source .")
+              .split(" ", -1));
+
+  /** Options of those and other commands, by whether the next word is a file. */
+  private static final Pattern BEFORE_FILE =
+      Pattern.compile(
+          "(test|\\[\\[?) -[defrswx]|curl (-\\w*o|--output|--output-dir|-T)|wget -\\w*[OP]|find find|bash bash|sh sh");
+
+  private static final Pattern BEFORE_TEXT =
+      Pattern.compile("\\S+ --[\\w-]*(ex|in)clude|(ls|diff|tree) -[IxP]|(zip|unzip) -[xiP]");
+
+  /** These take a pattern or a program first, and then files. */
+  private static final Set<String> FILTERS = Set.of("grep", "sed", "awk");
 
   private DbfsRewriter() {}
 
@@ -26,12 +52,66 @@ final class DbfsRewriter {
    * @param outOfReach the mount points that are object stores
    */
   static String rewrite(String script, String root, List<String> outOfReach) {
-    String stores = outOfReach.stream().map(point -> "|" + Pattern.quote(point)).collect(joining());
-    Pattern path = Pattern.compile(START + "/dbfs(?:((?!)" + stores + ")" + END + "|" + END + ")");
-    return path.matcher(script)
+    NavigableSet<Integer> undecided =
+        DBFS.matcher(script)
+            .results()
+            .map(MatchResult::start)
+            .collect(Collectors.toCollection(TreeSet::new));
+    NavigableSet<Integer> paths = new TreeSet<>();
+    for (ShellWords.Word word : ShellWords.of(script)) {
+      int start =
+          word.start()
+              + (script.startsWith("\"", word.start()) || script.startsWith("'", word.start())
+                  ? 1
+                  : 0);
+      if (isText(word, script)) {
+        undecided.subSet(word.start(), word.end()).clear();
+      } else if (start < word.end() && isPath(word) && undecided.remove(start)) {
+        paths.add(start);
+      }
+    }
+    if (!undecided.isEmpty()) {
+      throw new CellFailure(
+          "ShellError",
+          "Nothing was run: /dbfs in line %d could be a path or just text, and this script can't have a real /dbfs. For the path, write $DBFS_ROOT. For the text, write /d\"\"bfs outside single quotes."
+              .formatted(new Location(new Cell("", script), undecided.first()).line()));
+    }
+    return DBFS.matcher(script)
         .replaceAll(
-            found ->
-                Matcher.quoteReplacement(
-                    found.group(1) == null ? root : DbfsFolder.OUT_OF_REACH + found.group(1)));
+            found -> {
+              boolean inStore =
+                  outOfReach.stream().anyMatch(point -> isAt(script, found.end(), point));
+              return Matcher.quoteReplacement(
+                  !paths.contains(found.start())
+                      ? found.group()
+                      : inStore ? DbfsFolder.OUT_OF_REACH : root);
+            });
+  }
+
+  private static boolean isPath(ShellWords.Word word) {
+    String option = word.command() + " " + word.previous();
+    return switch (word.role()) {
+      case COMMAND, REDIRECTED_FILE -> true;
+      case ARGUMENT ->
+          BEFORE_FILE.matcher(option).matches()
+              || (ON_FILES.contains(word.command()) && !BEFORE_TEXT.matcher(option).matches())
+              || (FILTERS.contains(word.command()) && word.previous().matches("(?s)['\"].*"));
+      default -> false;
+    };
+  }
+
+  /** A comment, or a here-document that is only written out and runs no command. */
+  private static boolean isText(ShellWords.Word word, String script) {
+    return word.role() == ShellWords.Role.COMMENT
+        || (word.role() == ShellWords.Role.HERE_DOCUMENT
+            && Set.of("cat", "tee").contains(word.command())
+            && !script.substring(word.start(), word.end()).matches("(?s)#!.*|.*(\\$\\(|`).*"));
+  }
+
+  private static boolean isAt(String script, int position, String mountPoint) {
+    return Pattern.compile(Pattern.quote(mountPoint) + "(?![\\w.+@%-])")
+        .matcher(script)
+        .region(position, script.length())
+        .lookingAt();
   }
 }

@@ -21,19 +21,21 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** {@code %sh} and {@code !}: a fresh bash in the notebook's folder. */
 public final class ShellMagic implements Magic {
-  private static final Pattern STOP_AT_FAILURE = Pattern.compile("[ \\t]*-e(?=\\s|$)");
+  private static final Pattern OPTIONS =
+      Pattern.compile("(?:[ \\t]*+(?:(-e)|(--no-namespace))(?=\\s|$))*");
   private static final String DBFS = "/dbfs";
 
   private final Home home;
   private final Path scratch;
   private final Output output;
   private final PathCompleter paths;
+  private final DbfsNamespace namespace;
   private @Nullable Path plainRoot;
 
   public ShellMagic(Home home, Path scratch, Output output, PathCompleter paths) {
@@ -41,6 +43,7 @@ public final class ShellMagic implements Magic {
     this.scratch = scratch;
     this.output = output;
     this.paths = paths;
+    this.namespace = new DbfsNamespace(home.dbfs(), scratch);
   }
 
   @Override
@@ -50,29 +53,36 @@ public final class ShellMagic implements Magic {
 
   @Override
   public String usage() {
-    return "%sh [-e] SCRIPT, or !SCRIPT  runs bash, where /dbfs is DBFS; -e stops at the first failure";
+    return "%sh [-e] [--no-namespace] SCRIPT, or !SCRIPT  runs bash, where /dbfs is DBFS; -e stops at the first failure";
   }
 
   @Override
   public Optional<MimeBundle> run(Code body) throws IOException, InterruptedException {
-    Matcher option = STOP_AT_FAILURE.matcher(body.text());
-    boolean strict = option.lookingAt();
+    MatchResult options = OPTIONS.matcher(body.text()).results().findFirst().orElseThrow();
+    boolean strict = options.group(1) != null;
     DbfsFolder folder = new DbfsFolder(home);
     List<String> stores = folder.outOfReach();
-    String script = body.text().substring(strict ? option.end() : 0).replace("\r\n", "\n");
-    if (script.contains(DBFS)) {
-      script = DbfsRewriter.rewrite(script, plainRoot().toString(), stores);
+    String script = body.text().substring(options.end()).replace("\r\n", "\n");
+    List<String> command = new ArrayList<>();
+    if (!hasRealDbfs()) {
+      Optional<List<String>> prefix =
+          options.group(2) == null ? namespace.prefixFor(script) : Optional.empty();
+      prefix.ifPresent(command::addAll);
+      if (prefix.isEmpty() && script.contains(DBFS)) {
+        script = DbfsRewriter.rewrite(script, plainRoot().toString(), stores);
+      }
     }
     // A file, since an argument is limited in size, and any user can read one in ps.
     Path file = Files.writeString(Files.createTempFile(scratch, "cell", ".sh"), script + "\n");
     List<String> problems = new ArrayList<>();
     try {
       // Run as a string under this name, bash's messages read "%sh: line 2: ...".
-      List<String> arguments =
-          List.of(strict ? "-ec" : "-c", "eval \"$(shift $#; cat \"$KILN_CELL\")\"", "%sh");
+      command.addAll(
+          List.of(
+              "bash", strict ? "-ec" : "-c", "eval \"$(shift $#; cat \"$KILN_CELL\")\"", "%sh"));
       int status =
           ShellProcess.run(
-              arguments, environment -> prepare(environment, file), output.open("stdout"));
+              command, environment -> prepare(environment, file), output.open("stdout"));
       if (status != 0) {
         problems.add("The script ended with exit status " + status + ".");
         stores.stream()
@@ -114,12 +124,13 @@ public final class ShellMagic implements Magic {
     }
   }
 
+  /** As in Kiln's Docker image. */
+  private boolean hasRealDbfs() throws IOException {
+    return Files.exists(Path.of(DBFS)) && Files.isSameFile(Path.of(DBFS), home.dbfs());
+  }
+
   /** The DBFS folder under a name that needs no quoting, wherever in a script it stands. */
   private Path plainRoot() throws IOException {
-    Path real = Path.of(DBFS);
-    if (Files.exists(real) && Files.isSameFile(real, home.dbfs())) {
-      return real;
-    }
     if (home.dbfs().toString().matches("[\\w./-]+")) {
       return home.dbfs();
     }

@@ -25,14 +25,14 @@ final class ShellProcess {
   private ShellProcess() {}
 
   /**
-   * Runs bash to its end and returns its status. Children left in the background go on writing to
-   * {@code output}, and end with the kernel.
+   * Runs a command to its end and returns its status. Children left in the background go on writing
+   * to {@code output}, and end with the kernel.
    */
-  static int run(
-      List<String> bashArguments, Consumer<Map<String, String>> environment, OutputStream output)
+  static int run(List<String> words, Consumer<Map<String, String>> environment, OutputStream output)
       throws IOException, InterruptedException {
-    List<String> command = new ArrayList<>(List.of("bash", "-c", supervisor(), "kiln-sh"));
-    command.addAll(bashArguments);
+    List<String> command =
+        new ArrayList<>(List.of("bash", "-c", script("supervise.sh"), "kiln-sh"));
+    command.addAll(words);
     ProcessBuilder builder = new ProcessBuilder(command);
     environment.accept(builder.environment());
     Process process = builder.start();
@@ -74,8 +74,8 @@ final class ShellProcess {
     }
   }
 
-  private static String supervisor() throws IOException {
-    try (InputStream script = ShellProcess.class.getResourceAsStream("supervise.sh")) {
+  static String script(String name) throws IOException {
+    try (InputStream script = ShellProcess.class.getResourceAsStream(name)) {
       return new String(script.readAllBytes(), UTF_8);
     }
   }

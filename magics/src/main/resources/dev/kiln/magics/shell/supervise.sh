@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
-# Runs a cell's script ("$@" are bash's arguments) in a process group of its own, and writes its
+# Runs a cell's script ("$@" is its command) in a process group of its own, and writes its
 # exit status to stderr. The group is killed when stdin closes: at an interrupt, or when the kernel
 # dies. This shell stays while background children do, which keeps their output pipe open.
 exec 3>&2 2>/dev/null
 set -m
-bash "$@" </dev/null 2>&1 3>&- &
+"$@" </dev/null 2>&1 3>&- &
 group=$!
 set +m
 {

@@ -1,0 +1,74 @@
+package dev.kiln.magics.shell;
+
+import com.sun.security.auth.module.UnixSystem;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a script, and whatever it calls, a real {@code /dbfs}, in a Linux mount namespace. */
+final class DbfsNamespace {
+  /** In a namespace, setuid programs gain nothing, and what is mounted is gone with the script. */
+  private static final Pattern NEEDS_THE_SYSTEM =
+      Pattern.compile(
+          "(?m)(?:^|[;&|(`]|\\b(?:then|do|else)\\s)[ \\t]*+(?:sudo|su|doas|pkexec|u?mount|fusermount3?)\\s");
+
+  private final Path dbfs;
+  private final Path mountPoint;
+  private @Nullable Boolean allowed;
+
+  DbfsNamespace(Path dbfs, Path scratch) {
+    this.dbfs = dbfs;
+    this.mountPoint = scratch.resolve("shell-root");
+  }
+
+  /** The words to put before the command that runs a script, or empty where it can't have one. */
+  Optional<List<String>> prefixFor(String script) throws IOException, InterruptedException {
+    if (NEEDS_THE_SYSTEM.matcher(script).find()) {
+      return Optional.empty();
+    }
+    if (allowed == null) {
+      allowed = isAllowed();
+    }
+    return allowed ? Optional.of(prefix()) : Optional.empty();
+  }
+
+  /** Containers and some distributions forbid it, each in its own way, so it is simply tried. */
+  private boolean isAllowed() throws IOException, InterruptedException {
+    // On a full disk, the shell may be the way to make room.
+    if (!mountPoint.toFile().mkdir() && !Files.isDirectory(mountPoint)) {
+      return false;
+    }
+    List<String> trial = new ArrayList<>(prefix());
+    trial.addAll(List.of("test", "/dbfs", "-ef", dbfs.toString()));
+    return ShellProcess.run(trial, environment -> {}, OutputStream.nullOutputStream()) == 0;
+  }
+
+  private List<String> prefix() throws IOException {
+    UnixSystem user = new UnixSystem();
+    boolean isRoot = user.getUid() == 0;
+    List<String> words = new ArrayList<>(List.of("unshare", "--mount", "--propagation=slave"));
+    if (!isRoot) {
+      words.add("--map-root-user");
+    }
+    words.addAll(
+        List.of(
+            "bash",
+            "-c",
+            ShellProcess.script("with-dbfs.sh"),
+            "kiln-dbfs",
+            dbfs.toString(),
+            mountPoint.toString()));
+    if (!isRoot) {
+      // Root was for the mounts alone. The script is the user's own again.
+      words.addAll(
+          List.of("unshare", "--map-user=" + user.getUid(), "--map-group=" + user.getGid()));
+    }
+    return words;
+  }
+}
