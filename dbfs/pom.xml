@@ -10,7 +10,9 @@
   <description>The dbfs: Hadoop file system and its mounts</description>
 
   <properties>
-    <aws.version>2.36.2</aws.version>
+    <!-- The one that hadoop-aws is built for. From 2.30 on, the SDK sends checksums in place of
+         Content-MD5 that many S3 servers refuse, and S3A can turn that off only from 3.4.3 on. -->
+    <aws.version>2.29.52</aws.version>
   </properties>
 
   <dependencies>

@@ -36,5 +36,10 @@
       <version>${mima.version}</version>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.maven</groupId>
+      <artifactId>maven-settings-builder</artifactId>
+      <version>3.9.11</version>
+    </dependency>
   </dependencies>
 </project>

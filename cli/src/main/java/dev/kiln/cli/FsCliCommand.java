@@ -10,12 +10,14 @@ import dev.kiln.magics.display.Display;
 import dev.kiln.magics.errors.SparkAdvice;
 import dev.kiln.magics.fs.FsCommand;
 import dev.kiln.magics.fs.Words;
-import dev.kiln.spark.session.KernelLog;
+import dev.kiln.spark.log.KernelLog;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code kiln fs}. */
@@ -28,6 +30,11 @@ final class FsCliCommand implements Callable<Integer>, FsCommand.Results {
   @Parameters(paramLabel = "COMMAND ARGS", description = "The command and its arguments.")
   private List<String> words = List.of();
 
+  @Option(
+      names = "--glob",
+      description = "Let rm and mv take wildcards. Without it, their arguments are names.")
+  private boolean glob;
+
   @Override
   public Integer call() throws IOException {
     Home home = Home.fromEnvironment().open();
@@ -36,9 +43,11 @@ final class FsCliCommand implements Callable<Integer>, FsCommand.Results {
     DbfsAccess dbfs = new DbfsAccess(home);
     boolean helps = words.isEmpty() || words.get(0).equals("help");
     Fs fs = new Fs(dbfs, helps ? System.out::println : System.err::println);
+    // The shell has taken the quotes off, so a name can't be told from a pattern.
+    boolean wildcards = glob || helps || !Set.of("rm", "mv").contains(words.get(0));
     try {
       new FsCommand(fs, dbfs)
-          .run(words.stream().map(word -> new Words.Word(word, false)).toList(), this);
+          .run(words.stream().map(word -> Words.Word.fromShell(word, wildcards)).toList(), this);
     } catch (FileNotFoundException e) {
       throw new FileNotFoundException(
           e.getMessage() + new SparkAdvice(home).hint(e).map(hint -> " " + hint).orElse(""));

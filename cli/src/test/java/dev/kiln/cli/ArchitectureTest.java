@@ -41,10 +41,10 @@ class ArchitectureTest {
   }
 
   @Test
-  void sparksInternalsAreUsedInOnePackage() {
+  void sparksInternalsAreUsedOnlyInInternalPackages() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("dev.kiln.spark.internal")
+        .resideOutsideOfPackage("dev.kiln.spark..internal")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(

@@ -5,18 +5,21 @@ import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.DelegateToFileSystem;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
 /** DBFS for Hadoop's second API, {@code FileContext}, which Delta and streaming checkpoints use. */
-public final class DbfsFileContext extends DelegateToFileSystem {
+public final class DbfsFileContext extends CachedFileContext {
+  private final DbfsFileSystem dbfs;
+
   public DbfsFileContext(URI uri, Configuration conf) throws IOException, URISyntaxException {
-    super(uri, new DbfsFileSystem(), conf, DbfsPaths.SCHEME, false);
+    this(uri, (DbfsFileSystem) FileSystem.get(uri, conf), conf);
   }
 
-  @Override
-  public int getUriDefaultPort() {
-    return -1;
+  private DbfsFileContext(URI uri, DbfsFileSystem dbfs, Configuration conf)
+      throws IOException, URISyntaxException {
+    super(uri, dbfs, conf, false);
+    this.dbfs = dbfs;
   }
 
   @Override
@@ -24,18 +27,21 @@ public final class DbfsFileContext extends DelegateToFileSystem {
     return true;
   }
 
-  /** The inherited way deletes the target first, which a crash would leave missing. */
+  /**
+   * The inherited way looks for the target and deletes it, before it renames. Here it is one step.
+   */
   @Override
   public void renameInternal(Path source, Path target, boolean overwrite) throws IOException {
-    DbfsFileSystem dbfs = (DbfsFileSystem) fsImpl;
+
     Stored from = dbfs.locateForRemoval(source);
     Stored to = dbfs.locateForWriting(target);
-    if (overwrite
-        && from.localFile().filter(Files::isRegularFile).isPresent()
-        && to.localFile().isPresent()) {
+    if (from.localFile().filter(Files::isRegularFile).isEmpty() || to.localFile().isEmpty()) {
+      super.renameInternal(source, target, overwrite);
+    } else if (overwrite) {
       to.replaceWith(from.path());
     } else {
-      super.renameInternal(source, target, overwrite);
+      to.createFrom(from.path());
+      dbfs.delete(source, false);
     }
   }
 }

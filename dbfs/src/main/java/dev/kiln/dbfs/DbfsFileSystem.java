@@ -68,9 +68,12 @@ public final class DbfsFileSystem extends FileSystem {
       throw new IllegalArgumentException(
           uri + " needs one slash after the scheme, as in dbfs:/tmp/a.csv");
     }
+    locator = new Locator(homeOf(conf), this::getConf);
+  }
+
+  public static Home homeOf(Configuration conf) {
     String root = conf.get(HOME_KEY);
-    Home home = root == null ? Home.fromEnvironment() : new Home(java.nio.file.Path.of(root));
-    locator = new Locator(home, this::getConf);
+    return root == null ? Home.fromEnvironment() : new Home(java.nio.file.Path.of(root));
   }
 
   @Override
@@ -246,6 +249,12 @@ public final class DbfsFileSystem extends FileSystem {
     return capability.equals(CommonPathCapabilities.FS_APPEND)
         ? locate(path).store() instanceof LocalStore
         : super.hasPathCapability(path, capability);
+  }
+
+  @Override
+  public void close() throws IOException {
+    super.close();
+    forgetStores();
   }
 
   /** Closes the connections to mounted stores. They open again when next used. */

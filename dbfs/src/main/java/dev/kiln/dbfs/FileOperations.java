@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileAlreadyExistsException;
@@ -28,6 +29,7 @@ import org.apache.hadoop.fs.Path;
 /** The file commands of {@code dbutils.fs}, on any Hadoop file system. None loses data unasked. */
 public final class FileOperations {
   private static final int MAX_HEAD_BYTES = 100 << 20;
+  private static final Pattern ESCAPE = Pattern.compile("(?s)\\\\(.)");
 
   /** The start of a file, and whether there is more. */
   public record Head(String text, boolean truncated) {}
@@ -63,14 +65,22 @@ public final class FileOperations {
     }
   }
 
-  /** What a path with wildcards stands for. At each level, a name that exists as typed wins. */
+  /**
+   * What a path with wildcards stands for. A backslash makes the next character part of a name. At
+   * each level, a name that exists as typed wins.
+   */
   public List<Path> expand(Path pattern) throws IOException {
-    if (!hasWildcard(pattern.toUri().getPath()) || status(pattern).isPresent()) {
-      return List.of(pattern);
+    Path asName =
+        new Path(
+            pattern.toUri().getScheme(),
+            pattern.toUri().getAuthority(),
+            ESCAPE.matcher(pattern.toUri().getPath()).replaceAll("$1"));
+    if (!hasWildcard(pattern.toUri().getPath()) || status(asName).isPresent()) {
+      return List.of(asName);
     }
     List<Path> matches = new ArrayList<>();
     for (Path parent : expand(pattern.getParent())) {
-      Path literal = DbfsPaths.child(parent, pattern.getName());
+      Path literal = DbfsPaths.child(parent, asName.getName());
       if (status(literal).isPresent()) {
         matches.add(literal);
       } else if (hasWildcard(pattern.getName())
@@ -80,6 +90,11 @@ public final class FileOperations {
       }
     }
     return matches;
+  }
+
+  /** The pattern that stands for a name and for nothing else. */
+  public static String escape(String name) {
+    return name.replaceAll("[\\\\*?\\[\\]{},]", "\\\\$0");
   }
 
   public FSDataInputStream open(Path file) throws IOException {
@@ -199,6 +214,6 @@ public final class FileOperations {
   }
 
   private static boolean hasWildcard(String text) {
-    return text.chars().anyMatch(c -> "*?[{".indexOf(c) >= 0);
+    return ESCAPE.matcher(text).replaceAll("").chars().anyMatch(c -> "*?[{".indexOf(c) >= 0);
   }
 }

@@ -2,6 +2,7 @@ package dev.kiln.dbfs;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.kiln.home.FileLocks;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -137,6 +138,24 @@ final class LocalStore extends RawLocalFileSystem {
       return true;
     } catch (FileAlreadyExistsException e) {
       return false;
+    }
+  }
+
+  /** A rename would replace a file that has come since it was looked for; a hard link can't. */
+  void linkIfAbsent(Path source, Path target) throws IOException {
+    java.nio.file.Path to = fileOf(target);
+    try {
+      try {
+        Files.createLink(to, fileOf(source));
+      } catch (FileAlreadyExistsException | NoSuchFileException e) {
+        throw e;
+      } catch (FileSystemException | UnsupportedOperationException e) {
+        // FAT and some shared folders have no hard links. There, only Kiln's writers are kept
+        // apart.
+        FileLocks.run(to.resolveSibling(".commit.lock"), () -> Files.move(fileOf(source), to));
+      }
+    } catch (FileAlreadyExistsException e) {
+      throw new org.apache.hadoop.fs.FileAlreadyExistsException(target.toString());
     }
   }
 

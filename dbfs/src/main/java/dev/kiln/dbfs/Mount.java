@@ -24,9 +24,6 @@ public record Mount(
   private static final Set<String> SCHEMES =
       Set.of("s3a", "wasb", "wasbs", "abfs", "abfss", "file");
   private static final Pattern S3_WITH_KEYS = Pattern.compile("s3a://([^:/@]+):(.+)@([^@]+)");
-  private static final Pattern CREDENTIAL =
-      Pattern.compile(
-          "(?i)secret|password|token$|access\\.key|account\\.key\\.|\\.sas\\.|encryption\\.key");
 
   /** Checks what a user passed to {@code mount}, and moves credentials out of the source. */
   public static Mount of(
@@ -47,7 +44,7 @@ public record Mount(
               .replaceAll("(?i)%3D", "="));
       address = "s3a://" + withKeys.group(3);
     }
-    hideCredentials(configs);
+    Redactor.PROCESS.addSettings(configs);
     if (!SCHEMES.contains(address.split(":", 2)[0])) {
       throw new IllegalArgumentException(
           "A mount's source begins with s3a://, wasbs://, abfss:// or file:/, unlike " + address);
@@ -62,15 +59,6 @@ public record Mount(
       throw new IllegalArgumentException("A mount point lies under /mnt, unlike " + typed);
     }
     return point;
-  }
-
-  static void hideCredentials(Map<String, String> configs) {
-    configs.forEach(
-        (key, value) -> {
-          if (CREDENTIAL.matcher(key).find()) {
-            Redactor.PROCESS.add(value);
-          }
-        });
   }
 
   boolean isLocal() {

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.kiln.home.AtomicFiles;
 import dev.kiln.home.FileLocks;
 import dev.kiln.home.Home;
+import dev.kiln.home.Redactor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +37,7 @@ public final class MountTable {
     }
     try {
       List<Mount> mounts = List.of(JSON.readValue(Files.readAllBytes(file), Mount[].class));
-      mounts.forEach(mount -> Mount.hideCredentials(mount.configs()));
+      mounts.forEach(mount -> Redactor.PROCESS.addSettings(mount.configs()));
       return mounts;
     } catch (JacksonException e) {
       // The parser's own message would quote the credentials.

@@ -1,10 +1,13 @@
 package dev.kiln.dbfs;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -32,7 +35,7 @@ final class MountedStores {
   private static final Duration PROBE_DEADLINE = Duration.ofSeconds(20);
 
   private final Configuration base;
-  private final Map<Mount, FileSystem> open = new HashMap<>();
+  private final Map<Mount, FileSystem> open = new LinkedHashMap<>();
 
   MountedStores(Configuration base) {
     this.base = base;
@@ -41,10 +44,21 @@ final class MountedStores {
   synchronized FileSystem of(Mount mount) throws IOException {
     FileSystem store = open.get(mount);
     if (store == null) {
+      closeEarlierAt(mount.mountPoint());
       store = FileSystem.newInstance(mount.resolve("").toUri(), settings(mount));
       open.put(mount, store);
     }
     return store;
+  }
+
+  /** A mount whose keys are renewed every hour must not leave a client behind each time. */
+  private void closeEarlierAt(String mountPoint) throws IOException {
+    List<Mount> earlier =
+        open.keySet().stream().filter(mount -> mount.mountPoint().equals(mountPoint)).toList();
+    // The latest stays, for the reads and writes that began before the change.
+    for (Mount mount : earlier.subList(0, Math.max(0, earlier.size() - 1))) {
+      requireNonNull(open.remove(mount)).close();
+    }
   }
 
   synchronized void closeAll() throws IOException {

@@ -19,7 +19,6 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.PathIOException;
 import org.apache.hadoop.fs.azure.NativeAzureFileSystem;
 
 /** Where a file really is: a store, and a path in it. */
@@ -66,8 +65,8 @@ public record Stored(FileSystem store, Path path) {
   /**
    * Writes the file so that it appears whole or not at all.
    *
-   * @throws FileAlreadyExistsException if it exists and may not be overwritten. Only S3 makes that
-   *     check and the write one step; elsewhere, callers that race must hold a lock.
+   * @throws FileAlreadyExistsException if it exists and may not be overwritten. The store makes
+   *     that check and the write one step, so it holds against other programs too.
    */
   public void writeWhole(boolean overwrite, Content content) throws IOException {
     if (!overwrite && store.exists(path)) {
@@ -90,7 +89,11 @@ public record Stored(FileSystem store, Path path) {
           out.hsync();
         }
       }
-      target.replaceWith(partial);
+      if (overwrite) {
+        target.replaceWith(partial);
+      } else {
+        target.createFrom(partial);
+      }
     } catch (FSError e) {
       // How Hadoop reports a full disk, past every handler of exceptions.
       throw new IOException(
@@ -98,6 +101,18 @@ public record Stored(FileSystem store, Path path) {
           e.getCause());
     } finally {
       store.delete(partial, false);
+    }
+  }
+
+  /** Gives a file of the same store this name, unless another has it. The source may remain. */
+  void createFrom(Path source) throws IOException {
+    if (store instanceof LocalStore local) {
+      local.linkIfAbsent(source, path);
+    } else if (!store.rename(source, path)) {
+      // HDFS and both of Azure's stores rename on the condition that the target is absent.
+      throw store.exists(path)
+          ? new FileAlreadyExistsException(path.toString())
+          : new IOException("Could not rename " + source + " to " + path);
     }
   }
 
@@ -162,10 +177,12 @@ public record Stored(FileSystem store, Path path) {
       content.writeTo(out);
       written = true;
       out.close();
-    } catch (PathIOException e) {
+    } catch (IOException e) {
+      // S3 answers 412 if the object is there, and 409 if another write to it is under way.
       if (written
           && !overwrite
-          && e.getClass().getSimpleName().equals("RemoteFileChangedException")) {
+          && (e.getClass().getSimpleName().equals("RemoteFileChangedException")
+              || String.valueOf(e.getMessage()).contains("ConditionalRequestConflict"))) {
         throw new FileAlreadyExistsException(path.toString());
       }
       throw e;

@@ -82,6 +82,11 @@ public record Home(Path root) {
     return root.resolve("catalog");
   }
 
+  /** Changes to tables that are under way, or were when their process died. */
+  public Path pendingChanges() {
+    return catalog().resolve("pending");
+  }
+
   public Path secrets() {
     return root.resolve("secrets");
   }

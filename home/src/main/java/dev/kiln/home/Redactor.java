@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.net.URLEncoder;
 import java.util.BitSet;
-import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -17,24 +19,32 @@ public final class Redactor {
   /** Shared by all that a kernel writes: cell output, logs and Spark's UI. */
   public static final Redactor PROCESS = new Redactor();
 
-  /** The default of {@code spark.redaction.regex}. */
-  private static final Pattern SECRET_NAME =
-      Pattern.compile("(?i)secret|password|token|access[.]?key");
+  /** A short word or number, such as a user name or a port, is also part of other words. */
+  private static final Pattern PLAIN =
+      Pattern.compile("\\p{Lu}?\\p{Ll}{1,11}|\\p{Lu}{1,11}|\\d{1,7}|[\\p{L}\\d]{1,4}");
 
-  /** Switches and counts such as TOKENIZERS_PARALLELISM=false, whose values are everywhere. */
-  private static final Pattern PLAIN_SETTING =
-      Pattern.compile("(?i).{0,3}|true|false|none|\\d{1,5}");
+  /**
+   * What ends in a letter or digit, and yet parts two words: escapes of Java, URLs and terminals.
+   */
+  private static final Pattern ESCAPE =
+      Pattern.compile("(\\\\[nrt]|\\\\u\\p{XDigit}{4}|%\\p{XDigit}{2}|\\e\\[[\\d;]*m)\\z");
 
-  private volatile List<String> longestFirst = List.of();
+  private static final int MAX_ESCAPE_CHARS = 16;
 
-  public static boolean isSecretName(String name) {
-    return SECRET_NAME.matcher(name).find();
-  }
+  /** The most of a long secret that a stream holds back, to hide it under one mark. */
+  private static final int MAX_HELD_CHARS = 256;
+
+  /** One way to write a secret. */
+  private record Form(String text, boolean onlyAsWord) {}
+
+  private final Set<String> secrets = new HashSet<>();
+  private final List<Form> forms = new CopyOnWriteArrayList<>();
+  private volatile SecretPieces pieces = SecretPieces.NONE;
 
   /** Hides a secret from now on, also as HTML, JSON, a URL or a table would write it. */
   public synchronized void add(String secret) {
     String value = secret.strip();
-    if (value.isEmpty() || MARK.contains(value) || longestFirst.contains(value)) {
+    if (value.isEmpty() || MARK.contains(value) || !secrets.add(value)) {
       return;
     }
     String html =
@@ -50,35 +60,34 @@ public final class Redactor {
             .replace("\n", "\\n")
             .replace("\r", "\\r")
             .replace("\t", "\\t");
-    // Dataset.show cuts a value of over 20 characters like this.
-    String shown = value.length() > 20 ? value.substring(0, 17) + "..." : value;
-    Stream<String> forms =
-        Stream.of(
-            value, html, json, value.replace("\n", "\\n"), URLEncoder.encode(value, UTF_8), shown);
-    longestFirst =
-        Stream.concat(longestFirst.stream(), forms)
+    List<String> texts =
+        Stream.of(value, html, json, value.replace("\n", "\\n"), URLEncoder.encode(value, UTF_8))
             .distinct()
-            .sorted(Comparator.comparingInt(String::length).reversed())
             .toList();
+    boolean plain = PLAIN.matcher(value).matches();
+    texts.forEach(text -> forms.add(new Form(text, plain)));
+    if (!plain) {
+      pieces = pieces.with(texts);
+    }
+    addPasswordsIn(value);
   }
 
-  /** Hides the values of the settings whose names mark them as secret. */
+  /**
+   * Hides the values of the settings whose names mark them as secret, and the passwords in URLs.
+   */
   public void addSettings(Map<String, String> settings) {
     settings.forEach(
         (name, value) -> {
-          if (isSecretName(name) && !PLAIN_SETTING.matcher(value).matches()) {
+          if (SecretSettings.isSecret(name, value)) {
             add(value);
+          } else {
+            addPasswordsIn(value);
           }
         });
   }
 
   public String redact(String text) {
-    BitSet hidden = new BitSet(0);
-    for (String secret : longestFirst) {
-      for (int at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + 1)) {
-        hidden.set(at, at + secret.length());
-      }
-    }
+    BitSet hidden = hiddenIn(text);
     if (hidden.isEmpty()) {
       return text;
     }
@@ -91,16 +100,73 @@ public final class Redactor {
     return redacted.append(text, shown, text.length()).toString();
   }
 
-  /** The length of the longest ending of the text that could be the start of a secret. */
+  /**
+   * For a stream: how many characters at the end of a text must wait for what follows. The text
+   * before them can be redacted alone.
+   */
   public int undecidedSuffix(String text) {
-    int longest = 0;
-    for (String secret : longestFirst) {
-      for (int length = Math.min(secret.length() - 1, text.length()); length > longest; length--) {
-        if (text.regionMatches(text.length() - length, secret, 0, length)) {
-          longest = length;
+    int start = text.length();
+    while (start > 0
+        && text.length() - start < SecretPieces.LONG
+        && isInASecret(text.substring(start - 1))) {
+      start--;
+    }
+    for (Form form : forms) {
+      start = Math.min(start, startOfUnfinished(form.text(), text));
+    }
+    start = Math.min(start, UrlPasswords.startOfUnfinished(text));
+    if (start == text.length()) {
+      return 0;
+    }
+    int startOfMark = hiddenIn(text).previousClearBit(start) + 1;
+    if (startOfMark < start && start - startOfMark < MAX_HELD_CHARS) {
+      start = startOfMark;
+    }
+
+    return text.length() - start;
+  }
+
+  /** Where the longest ending of the text begins that is a start of the secret. */
+  private static int startOfUnfinished(String secret, String text) {
+    for (int length = Math.min(Math.min(secret.length(), MAX_HELD_CHARS), text.length());
+        length > 0;
+        length--) {
+      if (text.regionMatches(text.length() - length, secret, 0, length)) {
+        return text.length() - length;
+      }
+    }
+    return text.length();
+  }
+
+  private boolean isInASecret(String ending) {
+    return forms.stream().anyMatch(form -> !form.onlyAsWord() && form.text().contains(ending));
+  }
+
+  private void addPasswordsIn(String text) {
+    for (UrlPasswords.Span span : UrlPasswords.in(text)) {
+      addSettings(Map.of("password", text.substring(span.start(), span.end())));
+    }
+  }
+
+  private BitSet hiddenIn(String text) {
+    BitSet hidden = new BitSet(0);
+    for (Form form : forms) {
+      for (int at = text.indexOf(form.text()); at >= 0; at = text.indexOf(form.text(), at + 1)) {
+        int end = at + form.text().length();
+        if (!form.onlyAsWord() || isWord(text, at, end)) {
+          hidden.set(at, end);
         }
       }
     }
-    return longest;
+    pieces.markIn(text, hidden);
+    UrlPasswords.in(text).forEach(span -> hidden.set(span.start(), span.end()));
+    return hidden;
+  }
+
+  private static boolean isWord(String text, int start, int end) {
+    return (end == text.length() || !Character.isLetterOrDigit(text.charAt(end)))
+        && (start == 0
+            || !Character.isLetterOrDigit(text.charAt(start - 1))
+            || ESCAPE.matcher(text).region(Math.max(0, start - MAX_ESCAPE_CHARS), start).find());
   }
 }

@@ -123,6 +123,7 @@ public final class ServiceClient {
             Installation.java().toString(),
             "--add-opens=java.base/javax.net=ALL-UNNAMED",
             "-Xmx512m",
+            "-Duser.language=en",
             "-XX:+UseSerialGC",
             "-XX:TieredStopAtLevel=1",
             "-cp",

@@ -19,6 +19,7 @@ final class BuiltInMagics {
   static void addTo(Kernel kernel) {
     Magics magics = kernel.magics();
     magics.add(new Time(kernel));
+    magics.add(new Skip());
     magics.add(new Listing("help", "%help  lists the magics", () -> help(magics)));
     magics.add(
         new Listing("trace", "%trace  shows the last error in full", kernel.errors()::lastTrace));
@@ -74,6 +75,23 @@ final class BuiltInMagics {
     @Override
     public Completions complete(Code typed) throws Exception {
       return kernel.completeHere(typed);
+    }
+  }
+
+  private record Skip() implements Magic {
+    @Override
+    public String name() {
+      return "skip";
+    }
+
+    @Override
+    public String usage() {
+      return "%skip CODE  runs nothing: the rest of the cell is passed over";
+    }
+
+    @Override
+    public Optional<MimeBundle> run(Code body) {
+      return Optional.empty();
     }
   }
 }

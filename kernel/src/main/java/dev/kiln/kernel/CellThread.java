@@ -1,8 +1,9 @@
 package dev.kiln.kernel;
 
 import dev.kiln.kernel.cell.Interruption;
-import dev.kiln.kernel.runtime.Checkpoint;
+import dev.kiln.kernel.runtime.StopOrder;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -14,7 +15,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -32,12 +33,17 @@ final class CellThread {
 
   private static final long STACK_BYTES = 8L << 20;
 
+  /** The cleanup of a cell that has run another notebook: waiting for that one to stop. */
+  private static final int AWAITING_CHILD = -1;
+
   private final ClassLoader contextLoader;
+  private final Consumer<String> notify;
   private final List<Runnable> interruptActions = new CopyOnWriteArrayList<>();
   private ExecutorService executor;
   private volatile @Nullable Interruption running;
 
-  CellThread(ClassLoader contextLoader) {
+  CellThread(ClassLoader contextLoader, Consumer<String> notify) {
+    this.notify = notify;
     this.contextLoader = contextLoader;
     this.executor = newExecutor(contextLoader);
   }
@@ -50,6 +56,9 @@ final class CellThread {
     Interruption current = running;
     if (current != null) {
       current.request();
+      // Before the cell wakes, or they might hit a job that its cleanup starts.
+      interruptActions.forEach(Runnable::run);
+      current.wake();
     }
   }
 
@@ -64,7 +73,7 @@ final class CellThread {
    */
   <T> Optional<T> run(Function<Interruption, T> work, Runnable whileWaiting) {
     Interruption interruption = new Interruption();
-    BooleanSupplier stopOrder = interruption::coversCurrentThread;
+
     running = interruption;
     CompletableFuture<T> outcome =
         CompletableFuture.supplyAsync(
@@ -78,50 +87,73 @@ final class CellThread {
               }
             },
             executor);
-    while (!await(outcome, POLL_INTERVAL) && !interruption.isRequested()) {
-      whileWaiting.run();
-    }
-    running = null;
-    if (interruption.isRequested() && !stop(outcome, interruption, stopOrder)) {
-      Thread abandoned = interruption.thread();
-      // If it ever returns to cell code, it must not carry on beside later cells.
-      BooleanSupplier lastOrder = () -> Thread.currentThread().equals(abandoned);
-      Checkpoint.issue(lastOrder);
-      var unused = outcome.whenComplete((value, failure) -> Checkpoint.withdraw(lastOrder));
-      executor.shutdown();
-      executor = newExecutor(contextLoader);
-      return Optional.empty();
-    }
-    return Optional.of(outcome.join());
-  }
-
-  private boolean stop(
-      CompletableFuture<?> outcome, Interruption interruption, BooleanSupplier order) {
-    Checkpoint.issue(order);
     try {
-      for (int round = 0;
-          round < INTERRUPTS_BEFORE_GIVING_UP || interruption.isShielded();
-          round++) {
-        interruptActions.forEach(Runnable::run);
-        if (await(outcome, REPEAT_INTERVAL)) {
-          // The cell may have started more work between the first round and its end.
-          interruptActions.forEach(Runnable::run);
-          LockSupport.parkNanos(GRACE.toNanos());
-          return true;
-        }
-        interruption.request();
+      boolean ended = false;
+      while (!ended && !interruption.isRequested()) {
+        ended = await(outcome, whileWaiting);
       }
-      return false;
+      if (interruption.isRequested() && !awaitStop(outcome, interruption, whileWaiting)) {
+        abandon(outcome, interruption.thread());
+        return Optional.empty();
+      }
+      return Optional.of(outcome.join());
     } finally {
-      Checkpoint.withdraw(order);
+      running = null;
+      interruption.close();
     }
   }
 
-  private boolean await(Future<?> outcome, Duration timeout) {
+  /** Waits for as long as cleanup or the compiler is at work, and else for a few seconds. */
+  private boolean awaitStop(Future<?> outcome, Interruption interruption, Runnable whileWaiting) {
+    int interrupts = 1;
+    boolean toldOfCleanup = false;
+    Instant repeatAt = Instant.now().plus(REPEAT_INTERVAL);
     try {
-      outcome.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+      do {
+        StopOrder.enterCleanup(AWAITING_CHILD);
+        if (Instant.now().isBefore(repeatAt)) {
+          continue;
+        }
+        repeatAt = Instant.now().plus(REPEAT_INTERVAL);
+        if (interruption.isCleaningUp()) {
+          if (!toldOfCleanup) {
+            notify.accept(
+                "The cell is cleaning up, in a finally block or close(). Interrupt again to stop that too.");
+          }
+          toldOfCleanup = true;
+        } else if (interrupts++ >= INTERRUPTS_BEFORE_GIVING_UP && !interruption.isShielded()) {
+          return false;
+        } else {
+          interruptActions.forEach(Runnable::run);
+          interruption.wake();
+        }
+      } while (!await(outcome, whileWaiting));
+    } finally {
+      StopOrder.leaveCleanup(AWAITING_CHILD);
+    }
+    // The cell may have started more work since the interrupt.
+    interruptActions.forEach(Runnable::run);
+    LockSupport.parkNanos(GRACE.toNanos());
+    return true;
+  }
+
+  /** If the thread ever returns to cell code, it must not carry on beside later cells. */
+  private void abandon(CompletableFuture<?> outcome, @Nullable Thread stuck) {
+    StopOrder order = StopOrder.open(() -> Thread.currentThread().equals(stuck));
+    order.enforce(true);
+    var unused = outcome.whenComplete((value, failure) -> order.close());
+    executor.shutdown();
+    executor = newExecutor(contextLoader);
+  }
+
+  /** Waits a moment, and tells whether the work has ended. */
+  private boolean await(Future<?> outcome, Runnable whileWaiting) {
+    try {
+      whileWaiting.run();
+      outcome.get(POLL_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
       return true;
-    } catch (ExecutionException | TimeoutException e) {
+    } catch (ExecutionException | TimeoutException | OutOfMemoryError e) {
+      // A full heap is the cell's failure, which this thread must live to report.
       return outcome.isDone();
     } catch (InterruptedException e) {
       // The waiting thread is that of a cell which runs this notebook, and was interrupted.

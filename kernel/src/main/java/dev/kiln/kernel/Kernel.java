@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.slf4j.Logger;
@@ -53,6 +54,8 @@ public final class Kernel {
   private static final int MAX_RESULT_CHARS = 100_000;
   private static final Duration MAX_EDITOR_WAIT = Duration.ofSeconds(30);
 
+  private static final Duration CLEANUP_AFTER_DEADLINE = Duration.ofSeconds(10);
+
   private final Output output;
   private final Magics magics = new Magics();
   private final JavaEvaluator java;
@@ -60,6 +63,7 @@ public final class Kernel {
   private final ErrorReports errors;
   private final List<Runnable> cellStartActions = new ArrayList<>();
   private final List<Consumer<CellResult>> cellEndActions = new ArrayList<>();
+  private final List<Consumer<Throwable>> failureActions = new ArrayList<>();
   private final Map<String, Answerer> answerers = new HashMap<>();
 
   /**
@@ -75,7 +79,7 @@ public final class Kernel {
   private Kernel(Output output, JavaEvaluator java) {
     this.output = output;
     this.java = java;
-    thread = new CellThread(java.classLoader());
+    thread = new CellThread(java.classLoader(), output::warn);
     errors = new ErrorReports(java::locate, output::filtered);
     BuiltInMagics.addTo(this);
   }
@@ -115,6 +119,11 @@ public final class Kernel {
     cellEndActions.add(action);
   }
 
+  /** Adds a receiver of what each failing cell has thrown. */
+  public void onFailure(Consumer<Throwable> action) {
+    failureActions.add(action);
+  }
+
   /** Adds a way to stop a cell's work. It may be called several times, on any thread. */
   public void onInterrupt(Runnable action) {
     thread.onInterrupt(action);
@@ -143,6 +152,17 @@ public final class Kernel {
 
   public void interrupt() {
     thread.interrupt();
+  }
+
+  /** For {@link #execute}: interrupts at a deadline, and again if the cell's cleanup hangs. */
+  public Runnable interruptAt(Instant deadline) {
+    AtomicReference<Instant> next = new AtomicReference<>(deadline);
+    return () -> {
+      if (Instant.now().isAfter(next.get())) {
+        next.set(Instant.now().plus(CLEANUP_AFTER_DEADLINE));
+        interrupt();
+      }
+    };
   }
 
   /** Runs a cell to its end, calling {@code whileWaiting} every few milliseconds. */
@@ -221,6 +241,7 @@ public final class Kernel {
     } catch (NotebookExit exit) {
       return new CellResult.Exited(exit.value());
     } catch (Throwable failure) {
+      failureActions.forEach(action -> action.accept(failure));
       return interruption.isRequested()
           ? errors.interrupted(cell, failure)
           : errors.report(cell, failure);
@@ -235,7 +256,7 @@ public final class Kernel {
 
   /** Typing must never hang or fail, whatever the half-written code or a slow store does. */
   private <T> T askForEditor(Callable<T> question, T otherwise) {
-    Instant deadline = Instant.now().plus(MAX_EDITOR_WAIT);
+
     Function<Interruption, T> work =
         interruption -> {
           try {
@@ -245,12 +266,6 @@ public final class Kernel {
             return otherwise;
           }
         };
-    Runnable enforceDeadline =
-        () -> {
-          if (Instant.now().isAfter(deadline)) {
-            thread.interrupt();
-          }
-        };
-    return thread.run(work, enforceDeadline).orElse(otherwise);
+    return thread.run(work, interruptAt(Instant.now().plus(MAX_EDITOR_WAIT))).orElse(otherwise);
   }
 }

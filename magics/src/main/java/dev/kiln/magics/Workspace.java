@@ -7,8 +7,10 @@ import dev.kiln.home.Installation;
 import dev.kiln.home.Redactor;
 import dev.kiln.home.SecretStore;
 import dev.kiln.kernel.Kernel;
+import dev.kiln.kernel.bytecode.CellNames;
 import dev.kiln.kernel.output.Output;
 import dev.kiln.kernel.output.OutputFilter;
+import dev.kiln.kernel.runtime.Agent;
 import dev.kiln.magics.cells.LiteralCompleter;
 import dev.kiln.magics.cells.SparkAccess;
 import dev.kiln.magics.cells.SparkCells;
@@ -35,11 +37,14 @@ import dev.kiln.magics.notebooks.CallStack;
 import dev.kiln.magics.notebooks.NotebookUtils;
 import dev.kiln.magics.notebooks.Parameters;
 import dev.kiln.magics.notebooks.RunMagic;
+import dev.kiln.magics.notebooks.StreamReports;
 import dev.kiln.magics.shell.ShellMagic;
 import dev.kiln.magics.sql.SqlCompleter;
 import dev.kiln.magics.sql.SqlMagic;
-import dev.kiln.spark.session.KernelLog;
+import dev.kiln.spark.log.KernelLog;
+import dev.kiln.spark.session.LibraryLocale;
 import dev.kiln.spark.session.Rehearsal;
+import dev.kiln.spark.streams.Streams;
 import dev.kiln.spark.tasks.CellClassFiles;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -117,14 +122,14 @@ public final class Workspace {
             new SqlMagic(spark, widgets, display, sqlCompleter),
             new MarkdownMagic(display),
             new RunMagic(kernel, notebooks, widgets),
-            new MavenMagic(kernel, spark))
+            new MavenMagic(output, spark))
         .forEach(kernel.magics()::add);
     SparkCells.install(
         kernel, spark, scratch, new LiteralCompleter(kernel.java(), paths, sqlCompleter));
     kernel.onInterrupt(spark::cancelJobs);
     kernel.errors().add(new JavaAdvice(home));
     kernel.errors().add(new SparkAdvice(home));
-    kernel.java().start(spark.runtime().addedJars(), IMPORTS, timeForCompiler(kernel));
+    kernel.java().start(spark::addedJars, IMPORTS, timeForCompiler(kernel));
     NotebookUtils notebook =
         new NotebookUtils(notebooks, (arguments, work) -> withSibling(kernel, arguments, work));
     return new DbUtils(
@@ -178,6 +183,9 @@ public final class Workspace {
    * @param scratch an empty folder that lasts as long as the process
    */
   public static Kernel open(Home home, Path scratch, Rehearsal rehearsal) throws IOException {
+    if (LibraryLocale.isNeeded()) {
+      Agent.instrumentation().addTransformer(new LibraryLocale());
+    }
     Redactor.PROCESS.addSettings(System.getenv());
     KernelLog.open(home);
     new DbfsFolder(home).prepare(Installation.current());
@@ -185,11 +193,13 @@ public final class Workspace {
     new MountTable(home).read();
     CellClassFiles.create(scratch);
     Kernel kernel = new Kernel(new Output(new Redaction()), scratch);
+    KernelLog.showWarningsOfUser(text -> kernel.output().warn(CellNames.plain(text)));
     current = new Workspace(home, scratch, kernel, rehearsal);
     Prelude.dbutils = current.equip(kernel);
     new FileRequests(current.dbfs, scratch).addTo(kernel);
     new SparkRequests(current.spark.runtime()).addTo(kernel);
     Parameters.addTo(kernel, Prelude.dbutils.widgets);
+    StreamReports.addTo(kernel, Streams.PROCESS);
     return kernel;
   }
 

@@ -98,13 +98,24 @@ public final class KernelCommandLine {
             "KILN_HOME=" + home.root(),
             "DBFS_ROOT=" + home.dbfs(),
             "SPARK_LOCAL_IP=127.0.0.1"));
+    Optional.ofNullable(settings.get("spark.driver.extraLibraryPath"))
+        .map(
+            folders ->
+                "LD_LIBRARY_PATH="
+                    + folders
+                    + Home.setting("LD_LIBRARY_PATH").map(rest -> ":" + rest).orElse(""))
+        .ifPresent(command::add);
     command.addAll(
         List.of(
             "SPARK_HOME=" + scratch, "SPARK_SCALA_VERSION=2.13", Installation.java().toString()));
     OPENED_PACKAGES.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
     command.addAll(OPTIONS);
     heap.ifPresent(bytes -> command.add("-Xmx" + bytes));
-    Words.split(settings.getOrDefault("spark.driver.extraJavaOptions", ""))
+    command.add("-javaagent:" + Installation.current().jarsNamed("dev.kiln.kiln-kernel").get(0));
+    Words.split(
+            settings.getOrDefault("spark.driver.defaultJavaOptions", "")
+                + " "
+                + settings.getOrDefault("spark.driver.extraJavaOptions", ""))
         .forEach(word -> command.add(word.text()));
     ClassArchive archive = new ClassArchive(Installation.current());
     command.addAll(archive.jvmOptions());

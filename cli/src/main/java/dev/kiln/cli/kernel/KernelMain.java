@@ -25,7 +25,7 @@ public final class KernelMain {
 
   private KernelMain() {}
 
-  public static void main(String[] args) throws InterruptedException {
+  public static void main(String[] args) {
     PrintStream console = System.err;
     Path scratch = Path.of(args[1]);
     int status = 0;

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,7 +30,10 @@ final class KernelProcess implements AutoCloseable {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
   private static final Duration START_DEADLINE = Duration.ofMinutes(3);
   private static final Duration STOP_DEADLINE = Duration.ofSeconds(10);
-  private static final Duration INTERRUPT_DEADLINE = Duration.ofSeconds(3);
+
+  /** Time for the finally blocks of a cell that was stopped. */
+  private static final Duration INTERRUPT_DEADLINE = Duration.ofSeconds(10);
+
   private static final int LOG_LINES = 5;
 
   /** The kernel ended, or never began. */
@@ -88,6 +92,41 @@ final class KernelProcess implements AutoCloseable {
     String request =
         client.request(
             "execute_request", Map.of("code", code, "allow_stdin", false, "stop_on_error", false));
+    return awaitIdle(request, outputs, mustStop)
+        ? await(client::nextReply, sent -> sent.answers(request), Instant.MAX)
+            .map(Received::content)
+        : Optional.empty();
+  }
+
+  /** Asks the kernel a question, as the JupyterLab extension does. */
+  JsonNode ask(Map<String, ?> question) throws IOException {
+    return ask(question, output -> {}, () -> false).orElseThrow();
+  }
+
+  /** The same for a question that takes long. It is stopped as a cell is. */
+  Optional<JsonNode> ask(
+      Map<String, ?> question, Consumer<Received> outputs, BooleanSupplier mustStop)
+      throws IOException {
+    String request =
+        client.request(
+            "comm_open",
+            Map.of(
+                "comm_id", UUID.randomUUID().toString(), "target_name", "kiln", "data", question));
+    List<JsonNode> answers = new ArrayList<>();
+    Consumer<Received> sorter =
+        sent -> {
+          if (sent.answers(request) && sent.type().equals("comm_close")) {
+            answers.add(sent.content().path("data"));
+          } else {
+            outputs.accept(sent);
+          }
+        };
+    return awaitIdle(request, sorter, mustStop) ? answers.stream().findFirst() : Optional.empty();
+  }
+
+  /** Whether the kernel finished the request without being stopped. */
+  private boolean awaitIdle(String request, Consumer<Received> outputs, BooleanSupplier mustStop)
+      throws IOException {
     Instant giveUp = Instant.MAX;
     while (Instant.now().isBefore(giveUp)) {
       if (giveUp.equals(Instant.MAX) && mustStop.getAsBoolean()) {
@@ -103,29 +142,11 @@ final class KernelProcess implements AutoCloseable {
                   sent.answers(request)
                       && sent.content().path("execution_state").asText().equals("idle"))
           .isPresent()) {
-        Optional<Received> reply =
-            await(client::nextReply, sent -> sent.answers(request), Instant.MAX);
-        return giveUp.equals(Instant.MAX) ? reply.map(Received::content) : Optional.empty();
+        return giveUp.equals(Instant.MAX);
       }
       message.ifPresent(outputs);
     }
-    return Optional.empty();
-  }
-
-  /** Asks the kernel a question, as the JupyterLab extension does. */
-  JsonNode ask(Map<String, ?> question) throws IOException {
-    String request =
-        client.request(
-            "comm_open",
-            Map.of(
-                "comm_id", UUID.randomUUID().toString(), "target_name", "kiln", "data", question));
-    return await(
-            client::nextBroadcast,
-            sent -> sent.answers(request) && sent.type().equals("comm_close"),
-            Instant.MAX)
-        .orElseThrow()
-        .content()
-        .path("data");
+    return false;
   }
 
   @Override

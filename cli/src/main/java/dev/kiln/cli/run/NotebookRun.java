@@ -22,13 +22,13 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.function.DoubleSupplier;
 
 /** One run of one notebook in a fresh kernel. Outputs go into the notebook as they come. */
 final class NotebookRun {
   private static final String MUST_FAIL = "raises-exception";
   private static final String SKIPPED = "skip-execution";
   private static final String UNCHECKED = "skip-check";
+  private static final String STREAMS = "streams";
   private static final Set<String> OUTPUTS =
       Set.of("stream", "display_data", "execute_result", "error");
   private static final int SOURCE_LINES = 10;
@@ -109,7 +109,20 @@ final class NotebookRun {
       if (ended || cell.hasTag(SKIPPED)) {
         steps.add(new RunReport.Step(name, null, 0, ""));
       } else {
-        RunReport.Step step = runCell(kernel, cell, name, new OutputCheck(saved.get(i), imported));
+        RunReport.Step step = runCell(kernel, cell, name);
+        boolean isLast =
+            exited || (!ended && cells.stream().skip(i + 1L).noneMatch(NotebookRun::isToRun));
+        // Before the check, since what they print goes to this cell.
+        Optional<RunReport.Step> streams = isLast ? finishStreams(kernel, cell) : Optional.empty();
+        if (step.problem().isEmpty() && options.check && !cell.hasTag(UNCHECKED)) {
+          double seconds = step.seconds();
+          step =
+              new OutputCheck(saved.get(i), imported)
+                  .differenceFrom(cell.outputs())
+                  .map(
+                      difference -> new RunReport.Step(name, RunStatus.FAILED, seconds, difference))
+                  .orElse(step);
+        }
         steps.add(step);
         String source =
             cell.source()
@@ -127,34 +140,96 @@ final class NotebookRun {
                 step.problem().isEmpty() ? "ok" : "failed",
                 step.seconds(),
                 detail));
+        streams.ifPresent(this::add);
       }
     }
   }
 
-  private RunReport.Step runCell(
-      KernelProcess kernel, NotebookCell cell, String name, OutputCheck check) throws IOException {
+  private static boolean isToRun(NotebookCell cell) {
+    return cell.isCode() && !cell.source().isBlank() && !cell.hasTag(SKIPPED);
+  }
+
+  /** Lets the streams end, and returns what went wrong with them. Their output goes to the cell. */
+  private Optional<RunReport.Step> finishStreams(KernelProcess kernel, NotebookCell cell)
+      throws IOException {
     long start = System.nanoTime();
-    DoubleSupplier seconds = () -> (System.nanoTime() - start) / 1e9;
-    BooleanSupplier late = () -> options.timeout != null && seconds.getAsDouble() > options.timeout;
+    Optional<JsonNode> reply =
+        kernel.ask(
+            Map.of("action", "finish-streams"),
+            message -> record(cell, message),
+            mustStop(STREAMS, start));
+    if (reply.isEmpty()) {
+      return Optional.of(stopped(STREAMS, "A stream", cell, start));
+    }
+    reply
+        .get()
+        .at("/answer/stopped")
+        .forEach(
+            name ->
+                log.println(
+                    label
+                        + ": stopped the stream "
+                        + name.asText()
+                        + ", which would never end by itself."));
+    String problem =
+        reply.get().path("error").asText()
+            + reply
+                .get()
+                .at("/answer/failed")
+                .valueStream()
+                .map(JsonNode::asText)
+                .collect(joining("\n"));
+    return problem.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new RunReport.Step(
+                STREAMS,
+                options.allowErrors ? RunStatus.PASSED : RunStatus.FAILED,
+                secondsSince(start),
+                problem));
+  }
+
+  private BooleanSupplier mustStop(String name, long start) {
+    return () -> {
+      double seconds = secondsSince(start);
+      log.running(label + ": " + name, seconds);
+      return options.cancelled || (options.timeout != null && seconds > options.timeout);
+    };
+  }
+
+  private RunReport.Step stopped(String name, String subject, NotebookCell cell, long start) {
+    return options.cancelled
+        ? new RunReport.Step(
+            name,
+            RunStatus.FAILED,
+            secondsSince(start),
+            abandon(cell, "Cancelled", "The run was cancelled."))
+        : new RunReport.Step(
+            name,
+            RunStatus.TIMED_OUT,
+            secondsSince(start),
+            abandon(cell, "TimedOut", subject + " timed out after " + options.timeout + " s."));
+  }
+
+  private static double secondsSince(long start) {
+    return (System.nanoTime() - start) / 1e9;
+  }
+
+  private RunReport.Step runCell(KernelProcess kernel, NotebookCell cell, String name)
+      throws IOException {
+    long start = System.nanoTime();
+
     BiFunction<RunStatus, String, RunReport.Step> step =
-        (status, problem) -> new RunReport.Step(name, status, seconds.getAsDouble(), problem);
+        (status, problem) -> new RunReport.Step(name, status, secondsSince(start), problem);
     Optional<JsonNode> reply;
     try {
-      BooleanSupplier mustStop =
-          () -> {
-            log.running(label + ": " + name, seconds.getAsDouble());
-            return options.cancelled || late.getAsBoolean();
-          };
-      reply = kernel.execute(cell.source(), message -> record(cell, message), mustStop);
+      reply =
+          kernel.execute(cell.source(), message -> record(cell, message), mustStop(name, start));
     } catch (KernelProcess.Died e) {
       return step.apply(RunStatus.KERNEL_DIED, abandon(cell, "KernelDied", Problems.describe(e)));
     }
     if (reply.isEmpty()) {
-      return options.cancelled
-          ? step.apply(RunStatus.FAILED, abandon(cell, "Cancelled", "The run was cancelled."))
-          : step.apply(
-              RunStatus.TIMED_OUT,
-              abandon(cell, "TimedOut", "The cell timed out after " + options.timeout + " s."));
+      return stopped(name, "The cell", cell, start);
     }
 
     boolean failed = !reply.get().path("status").asText().equals("ok");
@@ -170,9 +245,7 @@ final class NotebookRun {
         cell.hasTag(RunParameters.TAG) ? parameters.setVariables(kernel) : Optional.empty();
     exited = reply.get().at("/payload/0/source").asText().equals("exit");
     ended = problem.isPresent() || exited;
-    if (problem.isEmpty() && options.check && !cell.hasTag(UNCHECKED)) {
-      problem = check.differenceFrom(cell.outputs());
-    }
+
     return step.apply(
         problem.isPresent() ? RunStatus.FAILED : RunStatus.PASSED, problem.orElse(""));
   }
@@ -189,8 +262,13 @@ final class NotebookRun {
 
   private void fail(String name, RunStatus status, String problem) {
     ended = true;
-    steps.add(new RunReport.Step(name, status, 0, problem));
-    log.println(label + ": " + problem);
+    add(new RunReport.Step(name, status, 0, problem));
+  }
+
+  /** For a problem that belongs to no cell. */
+  private void add(RunReport.Step step) {
+    steps.add(step);
+    log.println(label + ": " + step.problem());
   }
 
   private void record(NotebookCell cell, Received message) {

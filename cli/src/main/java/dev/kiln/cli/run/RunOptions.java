@@ -13,7 +13,10 @@ final class RunOptions {
       description = "Set a widget, or a variable of the cell tagged `parameters`.")
   Map<String, String> parameters = new LinkedHashMap<>();
 
-  @Option(names = "--timeout", paramLabel = "S", description = "Stop a cell after S seconds.")
+  @Option(
+      names = "--timeout",
+      paramLabel = "S",
+      description = "Stop a cell, or the wait for streams at the end, after S seconds.")
   @Nullable Double timeout;
 
   @Option(names = "--allow-errors", description = "Go on after a failing cell, and don't count it.")

@@ -12,7 +12,7 @@ import dev.kiln.home.Home;
 import dev.kiln.home.Tokens;
 import dev.kiln.server.board.Board;
 import dev.kiln.server.board.HubApi;
-import dev.kiln.spark.session.KernelLog;
+import dev.kiln.spark.log.KernelLog;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;

@@ -2,16 +2,12 @@ package dev.kiln.kernel.bytecode;
 
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
-import java.net.MalformedURLException;
-import java.net.URL;
-import java.net.URLClassLoader;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
-/** The one loader of all cell classes and added jars. Classes are defined at first use. */
-public final class CellClassLoader extends URLClassLoader {
+/** The one loader of all cell classes. Classes are defined at first use. */
+public final class CellClassLoader extends ClassLoader {
   static {
     registerAsParallelCapable();
   }
@@ -19,15 +15,7 @@ public final class CellClassLoader extends URLClassLoader {
   private final Map<String, byte[]> classFiles = new ConcurrentHashMap<>();
 
   public CellClassLoader() {
-    super(new URL[0], CellClassLoader.class.getClassLoader());
-  }
-
-  public void addJar(Path jar) {
-    try {
-      addURL(jar.toUri().toURL());
-    } catch (MalformedURLException e) {
-      throw new IllegalArgumentException(jar + " has no URL.", e);
-    }
+    super(CellClassLoader.class.getClassLoader());
   }
 
   void add(Map<String, byte[]> byInternalName) {

@@ -2,6 +2,7 @@ package dev.kiln.kernel.bytecode;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.kiln.kernel.runtime.Assertions;
 import dev.kiln.kernel.runtime.ExitGuard;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -45,6 +46,7 @@ public final class CellClasses implements ExecutionControl {
     this.replacedTypes = replacedTypes;
     redirects.add(System.class, ExitGuard.class);
     redirects.add(Runtime.class, ExitGuard.class);
+    redirects.add(Class.class, Assertions.class);
   }
 
   public CellClassLoader loader() {

@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
+import org.objectweb.asm.tree.InsnList;
 import org.objectweb.asm.tree.JumpInsnNode;
 import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.LookupSwitchInsnNode;
@@ -24,6 +25,7 @@ final class Checkpoints {
     if (method.instructions.size() == 0) {
       return;
     }
+    CleanupBlocks cleanup = new CleanupBlocks(method);
     Set<LabelNode> passed = new HashSet<>();
     for (AbstractInsnNode instruction : method.instructions.toArray()) {
       if (instruction instanceof LabelNode label) {
@@ -35,9 +37,10 @@ final class Checkpoints {
     if (!initializer) {
       method.instructions.insert(poll());
     }
+    cleanup.mark();
   }
 
-  private static Stream<LabelNode> targets(AbstractInsnNode instruction) {
+  static Stream<LabelNode> targets(AbstractInsnNode instruction) {
     if (instruction instanceof JumpInsnNode jump) {
       return Stream.of(jump.label);
     }
@@ -50,8 +53,11 @@ final class Checkpoints {
     return Stream.empty();
   }
 
-  private static MethodInsnNode poll() {
-    return new MethodInsnNode(
-        Opcodes.INVOKESTATIC, Type.getInternalName(Checkpoint.class), "poll", "()V");
+  static InsnList poll() {
+    InsnList poll = new InsnList();
+    poll.add(
+        new MethodInsnNode(
+            Opcodes.INVOKESTATIC, Type.getInternalName(Checkpoint.class), "poll", "()V"));
+    return poll;
   }
 }

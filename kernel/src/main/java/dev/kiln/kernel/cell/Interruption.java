@@ -1,5 +1,6 @@
 package dev.kiln.kernel.cell;
 
+import dev.kiln.kernel.runtime.StopOrder;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.function.Supplier;
@@ -14,8 +15,9 @@ public final class Interruption {
       new InheritableThreadLocal<>();
 
   private @Nullable Thread cellThread;
-  private volatile boolean requested;
+  private volatile @Nullable StopOrder order;
   private boolean shielded;
+  private boolean closed;
 
   /** Makes the calling thread, and those that it starts, subject to this interruption. */
   public synchronized void enter() {
@@ -29,10 +31,43 @@ public final class Interruption {
     Thread.interrupted();
   }
 
+  /** Stops the cell's code, but not its cleanup. Asking again stops the cleanup that has begun. */
   public synchronized void request() {
-    requested = true;
-    if (cellThread != null && !shielded) {
-      cellThread.interrupt();
+    if (!closed) {
+      StopOrder earlier = order;
+      StopOrder next = StopOrder.open(this::coversCurrentThread);
+      next.enforce(true);
+      order = next;
+      if (earlier != null) {
+        earlier.close();
+      }
+    }
+  }
+
+  /**
+   * After a request, wakes the cell's thread from a sleep or a wait that is not part of cleanup.
+   */
+  public synchronized void wake() {
+    StopOrder current = order;
+    if (current != null && cellThread != null && !shielded) {
+      current.interruptUnlessSpared(cellThread);
+    }
+  }
+
+  /**
+   * Whether the cell has been asked to stop, and is in a {@code finally} block or {@code close()}.
+   */
+  public synchronized boolean isCleaningUp() {
+    StopOrder current = order;
+    return current != null && cellThread != null && current.spares(cellThread);
+  }
+
+  /** From now on no request stops the threads that the cell has left behind. */
+  public synchronized void close() {
+    closed = true;
+    StopOrder current = order;
+    if (current != null) {
+      current.close();
     }
   }
 
@@ -46,14 +81,14 @@ public final class Interruption {
   }
 
   public boolean isRequested() {
-    return requested;
+    return order != null;
   }
 
   /**
    * Whether the calling thread works for the cell: it is the cell's own, one that the cell started,
    * or a worker of its parallel streams. Libraries' background threads are daemons, and are spared.
    */
-  public boolean coversCurrentThread() {
+  private boolean coversCurrentThread() {
     Thread thread = Thread.currentThread();
     return thread instanceof ForkJoinWorkerThread worker
         ? worker.getPool().equals(ForkJoinPool.commonPool()) || equals(OF_THREAD.get())
@@ -63,7 +98,7 @@ public final class Interruption {
   /** Throws if the calling thread's cell has been asked to stop. */
   public static void check() throws InterruptedException {
     Interruption current = OF_THREAD.get();
-    if (current != null && current.requested) {
+    if (current != null && current.stopsCurrentThread()) {
       throw new InterruptedException();
     }
   }
@@ -81,7 +116,7 @@ public final class Interruption {
       return work.get();
     } finally {
       current.shield(false);
-      if (wasInterrupted || current.requested) {
+      if (wasInterrupted || current.stopsCurrentThread()) {
         Thread.currentThread().interrupt();
       }
     }
@@ -90,5 +125,10 @@ public final class Interruption {
   private synchronized boolean shield(boolean on) {
     shielded = on;
     return Thread.interrupted();
+  }
+
+  private boolean stopsCurrentThread() {
+    StopOrder current = order;
+    return current != null && !current.spares(Thread.currentThread());
   }
 }

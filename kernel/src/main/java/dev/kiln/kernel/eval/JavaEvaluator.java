@@ -11,6 +11,7 @@ import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.FailedAt;
 import dev.kiln.kernel.cell.Interruption;
 import dev.kiln.kernel.cell.Location;
+import dev.kiln.kernel.runtime.HeapGuard;
 import dev.kiln.kernel.runtime.Threads;
 import dev.kiln.kernel.source.CellPlan;
 import dev.kiln.kernel.source.CellSplitter;
@@ -23,6 +24,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +34,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import jdk.jshell.JShell;
 import jdk.jshell.Snippet;
@@ -59,6 +62,8 @@ public final class JavaEvaluator {
   private final SourceLines lines = new SourceLines();
   private final List<CellCodePlugin> plugins = new ArrayList<>();
   private final CompletableFuture<Boolean> needed = new CompletableFuture<>();
+  private final Set<Path> jarsOfCompiler = new HashSet<>();
+  private Supplier<List<Path>> addedJars = List::of;
   private CompletableFuture<Compiler> compiler =
       CompletableFuture.failedFuture(new IllegalStateException("Not started"));
 
@@ -108,6 +113,7 @@ public final class JavaEvaluator {
   }
 
   public JavaAssistant assistant() {
+    showNewJarsToCompiler();
     return new JavaAssistant(
         analysis(), definitions().variables(), definitions().packages(), plugins);
   }
@@ -123,24 +129,23 @@ public final class JavaEvaluator {
   /**
    * Starts the compiler in the background, so that only Java cells wait for it.
    *
+   * @param jars gives those that have joined the JVM's class path, and may wait for them
    * @param imports each a class, a package ({@code java.util.*}) or members ({@code static a.B.*})
    * @param goodTime completes when it should start even though nothing needs it yet
    */
-  public void start(List<Path> jars, List<String> imports, CompletableFuture<?> goodTime) {
+  public void start(
+      Supplier<List<Path>> jars, List<String> imports, CompletableFuture<?> goodTime) {
+    addedJars = jars;
     compiler =
         CompletableFuture.anyOf(needed, goodTime)
             .thenApplyAsync(
-                unused -> newCompiler(jars, imports),
+                unused -> newCompiler(imports),
                 task -> Threads.daemon("kiln-compiler-start", task).start());
-  }
-
-  public void addJar(Path jar) {
-    classes.loader().addJar(jar);
-    definitions().shell().addToClasspath(jar.toString());
   }
 
   /** Runs a cell, and returns its last expression's value or the variable that it ends in. */
   public Optional<Evaluated> evaluate(Code cell) throws Exception {
+    showNewJarsToCompiler();
     List<Code> pieces =
         CellSplitter.split(cell, analysis()).stream().map(CellSplitter.Piece::code).toList();
     List<Unit> units = compiler().parser().parse(pieces);
@@ -319,6 +324,7 @@ public final class JavaEvaluator {
     var entryPoint =
         classes.loader().loadClass(wrapper.replace('/', '.')).getMethod(CellNames.ENTRY_POINT);
     entryPoint.setAccessible(true);
+    HeapGuard.PROCESS.beforeCellCode();
     try {
       return entryPoint.invoke(null);
     } catch (InvocationTargetException e) {
@@ -328,6 +334,8 @@ public final class JavaEvaluator {
       throw e.getCause() instanceof Exception exception
           ? exception
           : new ExecutionException(e.getCause());
+    } finally {
+      HeapGuard.PROCESS.afterCellCode();
     }
   }
 
@@ -359,6 +367,14 @@ public final class JavaEvaluator {
     return unit.code().text().endsWith(";");
   }
 
+  private void showNewJarsToCompiler() {
+    for (Path jar : addedJars.get()) {
+      if (jarsOfCompiler.add(jar)) {
+        definitions().shell().addToClasspath(jar.toString());
+      }
+    }
+  }
+
   private SourceCodeAnalysis analysis() {
     return definitions().shell().sourceCodeAnalysis();
   }
@@ -372,12 +388,12 @@ public final class JavaEvaluator {
     return compiler.isDone() ? compiler.join() : Interruption.shielded(compiler::join);
   }
 
-  private Compiler newCompiler(List<Path> jars, List<String> imports) {
+  private Compiler newCompiler(List<String> imports) {
     // Not with its parents: the scratch folder is removed if the kernel ends meanwhile.
     boolean unused = replacedTypes.toFile().mkdir();
     Definitions definitions = new Definitions(classes, lines, replacedTypes);
     definitions.numberClassesFrom(firstClassNumber);
-    jars.forEach(jar -> definitions.shell().addToClasspath(jar.toString()));
+
     for (String imported : imports) {
       Code code = new Cell("imports", "import " + imported + ";").code();
       definitions.compile(code, List.of(code.text()));

@@ -16,8 +16,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.commons.io.output.WriterOutputStream;
 import org.jspecify.annotations.Nullable;
@@ -43,14 +41,21 @@ public final class Output {
   }
 
   /** Takes over the JVM's standard streams for good, and starts sending batches. */
-  @SuppressWarnings("FutureReturnValueIgnored")
   public void captureStandardStreams() {
-    System.setOut(new PrintStream(open("stdout"), true, UTF_8));
-    System.setErr(new PrintStream(open("stderr"), true, UTF_8));
+    System.setOut(standardStream("stdout"));
+    System.setErr(standardStream("stderr"));
     System.setIn(new PromptingInput(this::readLine));
-    long interval = BATCH_INTERVAL.toMillis();
-    Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("kiln-output", task))
-        .scheduleWithFixedDelay(this::flush, interval, interval, TimeUnit.MILLISECONDS);
+    Threads.repeating("kiln-output", BATCH_INTERVAL, this::flush).start();
+  }
+
+  /** Libraries close the stream that they were given, and later cells still need this one. */
+  private PrintStream standardStream(String name) {
+    return new PrintStream(open(name), true, UTF_8) {
+      @Override
+      public void close() {
+        flush();
+      }
+    };
   }
 
   /** Opens a writer of UTF-8 bytes to a stream. A character may be split between writes. */
@@ -130,7 +135,7 @@ public final class Output {
 
   /** Sends all text that is held back. */
   public synchronized void finish() {
-    undecided.forEach(batcher::write);
+    undecided.forEach((name, text) -> batcher.write(name, filter.apply(text)));
     undecided.clear();
     batcher.finish();
   }
@@ -147,13 +152,13 @@ public final class Output {
 
   private synchronized void print(String name, String text) {
     String held = undecided.remove(name);
-    String filtered = filter.apply(held == null ? text : held + text);
-    int decided = filtered.length() - filter.undecidedSuffix(filtered);
-    if (decided < filtered.length()) {
-      undecided.put(name, filtered.substring(decided));
+    String pending = held == null ? text : held + text;
+    int decided = pending.length() - filter.undecidedSuffix(pending);
+    if (decided < pending.length()) {
+      undecided.put(name, pending.substring(decided));
     }
     if (decided > 0) {
-      batcher.write(name, filtered.substring(0, decided));
+      batcher.write(name, filter.apply(pending.substring(0, decided)));
     }
   }
 

@@ -163,6 +163,7 @@ final class Channel extends JupyterSocket {
         List.copyOf(frames.subList(0, at)),
         JSON.readTree(parts[0]),
         JSON.readTree(parts[1]),
+        JSON.readTree(parts[2]),
         JSON.readTree(parts[3]));
   }
 

@@ -5,6 +5,7 @@ import dev.kiln.kernel.CellResult;
 import dev.kiln.kernel.Kernel;
 import dev.kiln.kernel.cell.Cell;
 import dev.kiln.kernel.output.Frontend;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,9 +13,12 @@ import java.util.Optional;
 
 /** Serves execute requests, on the shell channel's thread. */
 final class ExecuteHandler {
+  private static final String EXITED = "NotebookExited";
+
   private final Kernel kernel;
   private final Publisher publisher;
   private final Channel stdin;
+  private final ExitGate exitGate = new ExitGate(InstantSource.system());
   private int executionCount;
 
   ExecuteHandler(Kernel kernel, Publisher publisher, Channel stdin) {
@@ -25,6 +29,9 @@ final class ExecuteHandler {
 
   /** Runs the cell and returns the reply's content. */
   Map<String, Object> execute(Received request) {
+    if (!exitGate.admits(request)) {
+      return ExitGate.hasUser(request) ? refuseAfterExit(request) : aborted();
+    }
     JsonNode content = request.content();
     boolean silent = content.path("silent").asBoolean(false);
     if (!silent && content.path("store_history").asBoolean(true)) {
@@ -47,8 +54,14 @@ final class ExecuteHandler {
     List<Object> payload =
         result instanceof CellResult.Exited ? List.of(Map.of("source", "exit")) : List.of();
     if (result instanceof CellResult.Exited exited) {
-      frontend.stream(
-          "stdout", kernel.output().filtered("Notebook exited: " + exited.value() + "\n"));
+      String notice = kernel.output().filtered("Notebook exited: " + exited.value());
+      frontend.stream("stdout", notice + "\n");
+      exitGate.notebookExited(request);
+      if (ExitGate.stopsOnlyAtError(request)) {
+        reply.putAll(errorContent(new CellResult.Failed(EXITED, notice, List.of(notice))));
+        reply.put("status", "error");
+        return reply;
+      }
     }
     if (result instanceof CellResult.Value value) {
       frontend.publish(
@@ -69,6 +82,18 @@ final class ExecuteHandler {
   /** The reply to a request that was queued behind a failure. */
   Map<String, Object> aborted() {
     return Map.of("status", "aborted", "execution_count", executionCount);
+  }
+
+  /** An error, since a front end would show an aborted cell as one that has run. */
+  private Map<String, Object> refuseAfterExit(Received request) {
+    String reason =
+        "This cell was not run, because the notebook has just exited. To run it anyway, wait 3 seconds and run it again.";
+    Map<String, Object> error =
+        errorContent(new CellResult.Failed(EXITED, reason, List.of(EXITED + ": " + reason)));
+    publisher.publish(request, "error", error);
+    Map<String, Object> reply = new HashMap<>(error);
+    reply.putAll(Map.of("status", "error", "execution_count", executionCount));
+    return reply;
   }
 
   private CellResult run(String code, RequestFrontend frontend, boolean silent) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.kiln.kernel.Kernel;
+import dev.kiln.kernel.runtime.HeapGuard;
 import dev.kiln.kernel.runtime.Threads;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -42,11 +43,9 @@ public final class KernelServer {
   private final Deque<Received> queuedBehindFailure = new ArrayDeque<>();
   private final ParentProcess parent = new ParentProcess();
 
-  /** A runner goes on after the notebook's exit, and none of its cells may run then. */
-  private boolean notebookEnded;
-
   public KernelServer(ConnectionFile connection, Kernel kernel) {
     ZMQ.Context context = ZMQ.context(1);
+    context.setThreadFactor((loop, name) -> Threads.daemon(name, Threads.outlivingFullHeap(loop)));
     this.kernel = kernel;
     publisher = new Publisher(Channel.listen(context, SocketType.PUB, connection, "iopub"));
     Channel stdin = Channel.listen(context, SocketType.ROUTER, connection, "stdin");
@@ -58,20 +57,28 @@ public final class KernelServer {
   }
 
   /** Returns when a client asks for shutdown or the parent process has gone. */
-  public void serve() throws InterruptedException {
+  public void serve() {
+    HeapGuard.PROCESS.start();
     publisher.status(null, "starting");
     loop("kiln-heartbeat", () -> heartbeat.send(heartbeat.recv()));
     loop(
         "kiln-control",
         () -> control.receive(FOREVER).ifPresent(request -> handle(control, request, false)));
     loop("kiln-shell", this::serveShell);
-    while (!stopped.await(500, TimeUnit.MILLISECONDS)) {
-      if (parent.isGone()) {
-        break;
-      }
-    }
+    Threads.outlivingFullHeap(this::awaitEnd).run();
     kernel.interrupt();
     publisher.drain();
+  }
+
+  private void awaitEnd() {
+    try {
+      boolean ended = false;
+      while (!ended) {
+        ended = stopped.await(500, TimeUnit.MILLISECONDS) || parent.isGone();
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
   }
 
   private void serveShell() {
@@ -94,7 +101,7 @@ public final class KernelServer {
             }
           }
         };
-    Threads.daemon(name, forever).start();
+    Threads.daemon(name, Threads.outlivingFullHeap(forever)).start();
   }
 
   private void handle(Channel channel, Received request, boolean aborting) {
@@ -155,7 +162,7 @@ public final class KernelServer {
 
   private @Nullable Map<String, ?> answerAboutCode(Received request, boolean aborting) {
     return switch (request.type()) {
-      case "execute_request" -> aborting || notebookEnded ? executions.aborted() : execute(request);
+      case "execute_request" -> aborting ? executions.aborted() : execute(request);
       case "complete_request" -> editor.complete(request.content());
       case "inspect_request" -> editor.inspect(request.content());
       case "is_complete_request" -> editor.isComplete(request.content());
@@ -167,10 +174,10 @@ public final class KernelServer {
     Map<String, Object> reply = executions.execute(request);
     JsonNode content = request.content();
     boolean exited = reply.get("payload") instanceof List<?> payload && !payload.isEmpty();
-    notebookEnded = exited && !content.path("allow_stdin").asBoolean() && parent.isNotebookRunner();
-    if (("error".equals(reply.get("status")) || exited)
-        && content.path("stop_on_error").asBoolean(true)
-        && !content.path("silent").asBoolean(false)) {
+
+    boolean failed =
+        "error".equals(reply.get("status")) && content.path("stop_on_error").asBoolean(true);
+    if ((failed || exited) && !content.path("silent").asBoolean(false)) {
       // Gathered before the reply goes out, so that a request sent in answer to it is run.
       Stream.generate(() -> shell.receive(ABORT_WINDOW))
           .takeWhile(Optional::isPresent)

@@ -1,13 +1,9 @@
 package dev.kiln.kernel.protocol;
 
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** The process that started this kernel, and the Jupyter server behind it if a wrapper did. */
 final class ParentProcess {
-  /** The commands that are built on nbclient, as scripts or as modules. */
-  private static final Pattern RUNNER =
-      Pattern.compile("(/|-m )(papermill|jupytext|(jupyter-)?nbconvert|jupyter-execute) ");
 
   private final Optional<Long> firstParent = parentId();
   private final Optional<ProcessHandle> jupyter =
@@ -19,16 +15,6 @@ final class ParentProcess {
   boolean isGone() {
     return !parentId().equals(firstParent)
         || jupyter.filter(server -> !server.isAlive()).isPresent();
-  }
-
-  /**
-   * Whether it sends a notebook's cells one by one, and can't be told to stop short of a failure.
-   */
-  boolean isNotebookRunner() {
-    return jupyter
-        .flatMap(parent -> parent.info().commandLine())
-        .filter(RUNNER.asPredicate())
-        .isPresent();
   }
 
   private static Optional<Long> parentId() {

@@ -8,7 +8,8 @@ import java.util.List;
  *
  * @param route the frames that lead a reply back to the sender
  */
-public record Received(List<byte[]> route, JsonNode header, JsonNode parent, JsonNode content) {
+public record Received(
+    List<byte[]> route, JsonNode header, JsonNode parent, JsonNode metadata, JsonNode content) {
   public String type() {
     return header.path("msg_type").asText();
   }

@@ -6,7 +6,6 @@ import java.lang.invoke.MethodType;
 import java.lang.invoke.MutableCallSite;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArraySet;
-import java.util.function.BooleanSupplier;
 
 /**
  * Where running cell code can be stopped: it calls {@link #poll} on entering a method and on each
@@ -17,7 +16,8 @@ public final class Checkpoint {
   private static final MethodHandle IDLE = MethodHandles.empty(SIGNATURE);
   private static final MutableCallSite SITE = new MutableCallSite(IDLE);
   private static final MethodHandle POLL = SITE.dynamicInvoker();
-  private static final Set<BooleanSupplier> ORDERS = new CopyOnWriteArraySet<>();
+  private static final MethodHandle RUN_CHECKS = findRunChecks();
+  private static final Set<Runnable> CHECKS = new CopyOnWriteArraySet<>();
 
   /** Unwinds a thread that was told to stop. An error, so that catching Exception can't hold it. */
   public static final class Stopped extends Error {
@@ -30,28 +30,30 @@ public final class Checkpoint {
     POLL.invokeExact();
   }
 
-  /** Stops each thread for which {@code order}, asked on that thread, is true. */
-  public static synchronized void issue(BooleanSupplier order) {
-    if (ORDERS.add(order) && ORDERS.size() == 1) {
-      try {
-        retarget(MethodHandles.lookup().findStatic(Checkpoint.class, "obey", SIGNATURE));
-      } catch (ReflectiveOperationException e) {
-        throw new LinkageError("Checkpoint.obey is missing", e);
-      }
+  /** Has each thread run {@code check} at its checkpoints. A check stops the thread by throwing. */
+  static synchronized void add(Runnable check) {
+    if (CHECKS.add(check) && CHECKS.size() == 1) {
+      retarget(RUN_CHECKS);
     }
   }
 
-  public static synchronized void withdraw(BooleanSupplier order) {
-    if (ORDERS.remove(order) && ORDERS.isEmpty()) {
+  static synchronized void remove(Runnable check) {
+    if (CHECKS.remove(check) && CHECKS.isEmpty()) {
       retarget(IDLE);
     }
   }
 
-  static void obey() {
-    for (BooleanSupplier order : ORDERS) {
-      if (order.getAsBoolean()) {
-        throw new Stopped();
-      }
+  static void runChecks() {
+    for (Runnable check : CHECKS) {
+      check.run();
+    }
+  }
+
+  private static MethodHandle findRunChecks() {
+    try {
+      return MethodHandles.lookup().findStatic(Checkpoint.class, "runChecks", SIGNATURE);
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("Checkpoint.runChecks is missing", e);
     }
   }
 

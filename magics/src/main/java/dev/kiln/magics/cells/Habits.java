@@ -1,7 +1,9 @@
 package dev.kiln.magics.cells;
 
+import dev.kiln.home.Redactor;
 import dev.kiln.kernel.bytecode.CellClasses;
 import dev.kiln.magics.Workspace;
+import dev.kiln.magics.maven.Libraries;
 import dev.kiln.spark.internal.CatalogSettings;
 import dev.kiln.spark.internal.Internals;
 import dev.kiln.spark.internal.TypeEncoders;
@@ -9,10 +11,12 @@ import dev.kiln.spark.session.LateSettings;
 import dev.kiln.spark.tasks.StableHash;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaPairRDD;
@@ -59,6 +63,7 @@ public final class Habits {
             SQLContext.class,
             Encoders.class,
             RuntimeConfig.class,
+            Configuration.class,
             JavaPairRDD.class,
             SparkContext.class)
         .forEach(owner -> classes.redirects().add(owner, Habits.class));
@@ -68,6 +73,13 @@ public final class Habits {
   public static SparkSession getOrCreate(SparkSession.Builder builder)
       throws IOException, InterruptedException {
     return sessionWith(Internals.optionsOf(builder));
+  }
+
+  /** A session of its own, with the kernel's catalog. */
+  public static SparkSession create(SparkSession.Builder builder)
+      throws IOException, InterruptedException {
+    return configured(
+        Workspace.current().spark().session().newSession(), Internals.optionsOf(builder));
   }
 
   public static SparkContext getOrCreate(SparkConf conf) throws IOException, InterruptedException {
@@ -83,10 +95,16 @@ public final class Habits {
   }
 
   public static void set(RuntimeConfig conf, String key, String value) {
+    Redactor.PROCESS.addSettings(Map.of(key, String.valueOf(value)));
     conf.set(key, value);
     if (key.startsWith("spark.sql.catalog.")) {
       Workspace.current().spark().runtime().running().ifPresent(CatalogSettings::refresh);
     }
+  }
+
+  public static void set(Configuration conf, String key, String value) {
+    Redactor.PROCESS.addSettings(Map.of(key, String.valueOf(value)));
+    conf.set(key, value);
   }
 
   /** Spark takes a record for a bean with no properties, and makes no columns. */
@@ -149,9 +167,16 @@ public final class Habits {
 
   private static SparkSession sessionWith(Map<String, String> settings)
       throws IOException, InterruptedException {
+    return configured(Workspace.current().spark().session(), settings);
+  }
+
+  private static SparkSession configured(SparkSession session, Map<String, String> settings)
+      throws IOException, InterruptedException {
     Workspace workspace = Workspace.current();
-    SparkSession session = workspace.spark().session();
-    LateSettings.apply(session, settings, workspace.home());
+    Map<String, String> others = new HashMap<>(settings);
+    others.keySet().removeAll(Libraries.SETTINGS);
+    workspace.spark().add(libraries -> libraries.addFromSettings(settings));
+    LateSettings.apply(session, others, workspace.home());
     return session;
   }
 

@@ -1,14 +1,11 @@
 package dev.kiln.magics.cells;
 
-import dev.kiln.kernel.runtime.Checkpoint;
+import dev.kiln.kernel.runtime.StopOrder;
 import dev.kiln.kernel.runtime.Threads;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
-import java.util.function.BooleanSupplier;
 import org.apache.spark.TaskContext;
 import org.apache.spark.TaskFailedReason;
 import org.apache.spark.api.plugin.DriverPlugin;
@@ -24,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 public final class KilledTaskStopper implements SparkPlugin {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(200);
 
+  /** No second interrupt reaches a task, so cleanup that hangs is stopped after this long. */
+  private static final Duration CLEANUP_TIME = Duration.ofSeconds(10);
+
   @Override
   public @Nullable DriverPlugin driverPlugin() {
     return null;
@@ -36,16 +36,14 @@ public final class KilledTaskStopper implements SparkPlugin {
 
   private static final class Watcher implements ExecutorPlugin {
     private final Map<Thread, TaskContext> running = new ConcurrentHashMap<>();
-    private final BooleanSupplier stopOrder = this::isKilledTask;
-    private final ScheduledExecutorService timer =
-        Executors.newSingleThreadScheduledExecutor(
-            task -> Threads.daemon("kiln-killed-tasks", task));
+    private final Map<Thread, Instant> killedAt = new ConcurrentHashMap<>();
+    private final StopOrder order = StopOrder.open(this::isKilledTask);
+    private final Thread timer =
+        Threads.repeating("kiln-killed-tasks", POLL_INTERVAL, this::review);
 
     @Override
     public void init(PluginContext context, Map<String, String> extra) {
-      var unused =
-          timer.scheduleWithFixedDelay(
-              this::review, 0, POLL_INTERVAL.toMillis(), TimeUnit.MILLISECONDS);
+      timer.start();
     }
 
     @Override
@@ -55,26 +53,39 @@ public final class KilledTaskStopper implements SparkPlugin {
 
     @Override
     public void onTaskSucceeded() {
-      running.remove(Thread.currentThread());
+      leaveTask();
     }
 
     @Override
     public void onTaskFailed(TaskFailedReason reason) {
-      running.remove(Thread.currentThread());
+      leaveTask();
     }
 
     @Override
     public void shutdown() {
-      timer.shutdownNow();
-      Checkpoint.withdraw(stopOrder);
+      timer.interrupt();
+      order.close();
     }
 
-    private void review() {
-      if (running.values().stream().anyMatch(TaskContext::isInterrupted)) {
-        Checkpoint.issue(stopOrder);
-      } else {
-        Checkpoint.withdraw(stopOrder);
-      }
+    private synchronized void leaveTask() {
+      Thread thread = Thread.currentThread();
+      running.remove(thread);
+      killedAt.remove(thread);
+      order.stopSparing(thread);
+    }
+
+    private synchronized void review() {
+      Instant now = Instant.now();
+      running.forEach(
+          (thread, task) -> {
+            if (task.isInterrupted()
+                && killedAt.computeIfAbsent(thread, unused -> now).plus(CLEANUP_TIME).isBefore(now)
+                && order.spares(thread)) {
+              order.stopSparing(thread);
+              thread.interrupt();
+            }
+          });
+      order.enforce(!killedAt.isEmpty());
     }
 
     private boolean isKilledTask() {

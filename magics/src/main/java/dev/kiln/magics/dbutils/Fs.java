@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.kiln.dbfs.DbfsPaths;
 import dev.kiln.dbfs.FileOperations;
 import dev.kiln.dbfs.Mount;
+import dev.kiln.home.Unchecked;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

@@ -5,10 +5,12 @@ import dev.kiln.kernel.output.MimeBundle;
 import dev.kiln.spark.rows.Heading;
 import dev.kiln.spark.rows.Page;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,16 +28,18 @@ record Table(
 
   /** Lays rows out by position, or by name where they don't all have the same columns. */
   static Table of(List<Heading> known, Page page, Page.Limits limits) {
-    List<Heading> headings = headingsOf(known, page);
+    List<Heading> all = headingsOf(known, page);
+    List<Heading> headings = all.subList(0, Math.min(all.size(), Page.MAX_COLUMNS));
     List<String> names = namesOf(headings);
     List<List<@Nullable String>> rows = new ArrayList<>();
     Map<Integer, List<@Nullable String>> nested = new TreeMap<>();
     for (Page.TextRow row : page.rows()) {
       List<String> own = namesOf(row.columns());
-      boolean inOrder = own.equals(names);
+      boolean inOrder = areInOrder(own, names);
+      Map<String, Integer> positions = inOrder ? Map.of() : positionsOf(own);
       List<@Nullable String> values = new ArrayList<>();
       for (int i = 0; i < names.size(); i++) {
-        int at = inOrder ? i : own.indexOf(names.get(i));
+        int at = inOrder ? i : positions.getOrDefault(names.get(i), -1);
         String value = at < 0 ? null : row.values().get(at);
         // Before the layout, whose escapes and widths would give a secret away.
         values.add(value == null ? null : Redactor.PROCESS.redact(value));
@@ -45,15 +49,24 @@ record Table(
       }
       rows.add(values);
     }
-    return new Table(headings, rows, nested, page.truncated(), footerOf(page, limits));
+    String width =
+        all.size() == headings.size()
+            ? ""
+            : String.format(
+                Locale.ROOT,
+                "; the first %,d of %,d columns (truncated)",
+                headings.size(),
+                all.size());
+    return new Table(headings, rows, nested, page.truncated(), footerOf(page, limits) + width);
   }
 
   static String count(long rows) {
     return String.format(Locale.ROOT, "%,d %s", rows, rows == 1 ? "row" : "rows");
   }
 
+  /** With another count of rows. What the footer says of the columns stays. */
   Table withFooter(String text) {
-    return new Table(headings, rows, nested, truncated, text);
+    return new Table(headings, rows, nested, truncated, text + footer.replaceFirst("^[^;]*", ""));
   }
 
   /**
@@ -98,20 +111,40 @@ record Table(
     List<Heading> headings =
         new ArrayList<>(
             known.isEmpty() && !page.rows().isEmpty() ? page.rows().get(0).columns() : known);
+    List<String> names = new ArrayList<>(namesOf(headings));
+    Map<String, Integer> positions = positionsOf(names);
     for (List<Heading> columns :
         page.rows().stream().map(Page.TextRow::columns).distinct().toList()) {
-      List<String> names = namesOf(headings);
-      boolean inOrder = namesOf(columns).equals(names);
+      boolean inOrder = areInOrder(namesOf(columns), names);
       for (int i = 0; i < columns.size(); i++) {
-        int at = inOrder ? i : names.indexOf(columns.get(i).name());
-        if (at < 0) {
-          headings.add(columns.get(i));
+        Heading column = columns.get(i);
+        int at =
+            inOrder && i < headings.size()
+                ? i
+                : positions.computeIfAbsent(column.name(), unused -> headings.size());
+        if (at == headings.size()) {
+          headings.add(column);
+          names.add(column.name());
         } else {
-          headings.set(at, headings.get(at).merge(columns.get(i)));
+          headings.set(at, headings.get(at).merge(column));
         }
       }
     }
     return headings;
+  }
+
+  /**
+   * Whether the columns that can be shown are the same. Names may repeat, so they are no keys then.
+   */
+  private static boolean areInOrder(List<String> some, List<String> others) {
+    return some.subList(0, Math.min(some.size(), Page.MAX_COLUMNS))
+        .equals(others.subList(0, Math.min(others.size(), Page.MAX_COLUMNS)));
+  }
+
+  private static Map<String, Integer> positionsOf(List<String> names) {
+    Map<String, Integer> positions = new HashMap<>();
+    IntStream.range(0, names.size()).forEach(i -> positions.putIfAbsent(names.get(i), i));
+    return positions;
   }
 
   private static List<String> namesOf(List<Heading> headings) {

@@ -16,18 +16,21 @@ final class FsArguments {
   private final List<String> parameters;
   private final Map<String, String> values = new HashMap<>();
 
+  private final Map<String, String> patterns = new HashMap<>();
+
   FsArguments(String method, List<String> parameters, List<Words.Word> words) {
     this.method = method;
     this.parameters = parameters;
-    List<String> positional = new ArrayList<>();
+    List<Words.Word> positional = new ArrayList<>();
     for (Words.Word word : words) {
       if (!word.quoted() && word.text().matches("(?s)--\\w+(=.*)?")) {
         String[] option = word.text().substring(2).split("=", 2);
         name(option[0], option.length == 2 ? option[1] : "true");
+        patterns.put(option[0], word.pattern().substring(word.pattern().indexOf('=') + 1));
       } else if (!word.quoted() && word.text().matches("-[a-zA-Z]+")) {
         word.text().chars().skip(1).forEach(letter -> shortOption((char) letter));
       } else {
-        positional.add(word.text());
+        positional.add(word);
       }
     }
     List<String> open = parameters.stream().filter(name -> !values.containsKey(name)).toList();
@@ -35,12 +38,18 @@ final class FsArguments {
       throw misuse("has too many arguments (quote one that has blanks)");
     }
     for (int i = 0; i < positional.size(); i++) {
-      values.put(open.get(i), positional.get(i));
+      values.put(open.get(i), positional.get(i).text());
+      patterns.put(open.get(i), positional.get(i).pattern());
     }
   }
 
   String text(String name) {
     return optional(name).orElseThrow(() -> misuse("needs " + name));
+  }
+
+  /** An argument that may have wildcards, as a glob. */
+  String pattern(String name) {
+    return patterns.getOrDefault(name, text(name));
   }
 
   Optional<String> optional(String name) {

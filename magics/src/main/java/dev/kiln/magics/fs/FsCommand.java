@@ -67,7 +67,12 @@ public final class FsCommand {
     FsArguments arguments = new FsArguments(method, parameters, words.stream().skip(1).toList());
     switch (method) {
       case "help" -> arguments.optional("method").ifPresentOrElse(fs::help, fs::help);
-      case "ls" -> results.table(list(arguments.optional("dir").orElse("/")), FileInfo.class);
+      case "ls" ->
+          results.table(
+              arguments.optional("dir").isPresent()
+                  ? list(arguments.text("dir"), arguments.pattern("dir"))
+                  : fs.ls("/"),
+              FileInfo.class);
       case "mounts" -> results.table(fs.mounts(), MountInfo.class);
       case "head" ->
           results.text(
@@ -84,10 +89,12 @@ public final class FsCommand {
       case "cp", "mv" ->
           transfer(
               arguments.text("from"),
+              arguments.pattern("from"),
               arguments.text("to"),
               arguments.flag("recurse"),
               method.equals("mv"));
-      case "rm" -> remove(arguments.text("dir"), arguments.flag("recurse"));
+      case "rm" ->
+          remove(arguments.text("dir"), arguments.pattern("dir"), arguments.flag("recurse"));
       case "mkdirs" -> fs.mkdirs(arguments.text("dir"));
       case "mount" -> fs.mount(arguments.text("source"), arguments.text("mountPoint"), encryption);
       case "updateMount" ->
@@ -98,8 +105,8 @@ public final class FsCommand {
     };
   }
 
-  private List<FileInfo> list(String typed) throws IOException {
-    List<Path> matches = matches(typed);
+  private List<FileInfo> list(String typed, String pattern) throws IOException {
+    List<Path> matches = matches(typed, pattern);
     if (isLiteral(typed, matches)) {
       return fs.ls(typed);
     }
@@ -110,9 +117,9 @@ public final class FsCommand {
     return entries;
   }
 
-  private boolean transfer(String from, String to, boolean recurse, boolean move)
+  private boolean transfer(String from, String pattern, String to, boolean recurse, boolean move)
       throws IOException {
-    List<Path> matches = matches(from);
+    List<Path> matches = matches(from, pattern);
     if (isLiteral(from, matches)) {
       return move ? fs.mv(from, to, recurse) : fs.cp(from, to, recurse);
     }
@@ -136,10 +143,19 @@ public final class FsCommand {
     return true;
   }
 
-  private boolean remove(String typed, boolean recurse) throws IOException {
-    List<Path> matches = dbfs.files().expand(DbfsPaths.parse(typed));
+  private boolean remove(String typed, String pattern, boolean recurse) throws IOException {
+    List<Path> matches = dbfs.files().expand(DbfsPaths.parse(pattern));
     if (!isLiteral(typed, matches)) {
       requireRecurseForFolders(matches, recurse);
+    }
+    if (isLiteral(typed, matches)
+        && dbfs.files().status(matches.get(0)).isEmpty()
+        && typed.contains("*")) {
+      // Left at "false", this would pass for a folder that has been cleared.
+      throw new FileNotFoundException(
+          "Nothing is named "
+              + typed
+              + ", so nothing was removed. A wildcard stands outside quotes, and in `kiln fs rm` it needs --glob.");
     }
     for (Path match : matches) {
       dbfs.files().checkRemovable(match);
@@ -161,11 +177,10 @@ public final class FsCommand {
     }
   }
 
-  private List<Path> matches(String typed) throws IOException {
-    Path pattern = DbfsPaths.parse(typed);
-    List<Path> matches = dbfs.files().expand(pattern);
+  private List<Path> matches(String typed, String pattern) throws IOException {
+    List<Path> matches = dbfs.files().expand(DbfsPaths.parse(pattern));
     if (matches.isEmpty()) {
-      throw new FileNotFoundException("Nothing matches " + pattern);
+      throw new FileNotFoundException("Nothing matches " + DbfsPaths.parse(typed));
     }
     return matches;
   }

@@ -1,5 +1,6 @@
 package dev.kiln.magics.fs;
 
+import dev.kiln.dbfs.FileOperations;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -9,8 +10,14 @@ public final class Words {
    * One word.
    *
    * @param quoted whether it began with a quote, and so can't be an option
+   * @param pattern the word as a glob, in which only what stood outside quotes can be a wildcard
    */
-  public record Word(String text, boolean quoted) {}
+  public record Word(String text, boolean quoted, String pattern) {
+    /** A word that a shell has split off already, so that its quotes are unknown. */
+    public static Word fromShell(String text, boolean wildcards) {
+      return new Word(text, false, wildcards ? patternOf(text) : FileOperations.escape(text));
+    }
+  }
 
   private Words() {}
 
@@ -24,6 +31,7 @@ public final class Words {
       }
       boolean quoted = isQuote(command.charAt(at));
       StringBuilder text = new StringBuilder();
+      StringBuilder pattern = new StringBuilder();
       while (at < command.length() && !Character.isWhitespace(command.charAt(at))) {
         char c = command.charAt(at++);
         if (isQuote(c)) {
@@ -35,17 +43,23 @@ public final class Words {
                     + " is not closed. Put a name that has one between the other kind of quotes.");
           }
           text.append(command, at, close);
+          pattern.append(FileOperations.escape(command.substring(at, close)));
           at = close + 1;
         } else {
           text.append(c);
+          pattern.append(patternOf(String.valueOf(c)));
         }
       }
-      words.add(new Word(text.toString(), quoted));
+      words.add(new Word(text.toString(), quoted, pattern.toString()));
     }
     return words;
   }
 
   private static boolean isQuote(char c) {
     return c == '"' || c == '\'';
+  }
+
+  private static String patternOf(String unquoted) {
+    return unquoted.replace("\\", "\\\\");
   }
 }

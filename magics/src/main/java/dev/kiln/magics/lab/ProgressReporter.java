@@ -10,8 +10,6 @@ import dev.kiln.spark.session.SparkRuntime;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
 import org.slf4j.LoggerFactory;
 
 /** Tells the JupyterLab extension how the running cell's jobs are going. */
@@ -30,13 +28,8 @@ public final class ProgressReporter {
   }
 
   public static void start(SparkRuntime spark, Jobs jobs, Output output) {
-    var unused =
-        Executors.newSingleThreadScheduledExecutor(task -> Threads.daemon("kiln-progress", task))
-            .scheduleWithFixedDelay(
-                new ProgressReporter(spark, jobs, output)::report,
-                0,
-                INTERVAL.toMillis(),
-                TimeUnit.MILLISECONDS);
+    Threads.repeating("kiln-progress", INTERVAL, new ProgressReporter(spark, jobs, output)::report)
+        .start();
   }
 
   private void report() {

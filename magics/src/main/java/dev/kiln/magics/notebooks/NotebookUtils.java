@@ -78,14 +78,7 @@ public final class NotebookUtils {
     Instant deadline = timeoutSeconds > 0 ? Instant.now().plusSeconds(timeoutSeconds) : Instant.MAX;
     BooleanSupplier late = () -> Instant.now().isAfter(deadline);
     for (Cell cell : cells) {
-      CellResult result =
-          kernel.execute(
-              cell,
-              () -> {
-                if (late.getAsBoolean()) {
-                  kernel.interrupt();
-                }
-              });
+      CellResult result = kernel.execute(cell, kernel.interruptAt(deadline));
       if (result instanceof CellResult.Exited exited) {
         return exited.value();
       }

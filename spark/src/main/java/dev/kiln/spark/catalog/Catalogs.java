@@ -3,7 +3,8 @@ package dev.kiln.spark.catalog;
 import dev.kiln.home.FileLocks;
 import dev.kiln.home.Home;
 import dev.kiln.spark.internal.KilnExtensions;
-import dev.kiln.spark.internal.SerialWrites;
+import dev.kiln.spark.writes.internal.StagedCommit;
+import dev.kiln.spark.writes.internal.WriteExtensions;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Path;
@@ -23,21 +24,22 @@ public final class Catalogs {
     return List.of(
         "io.delta.sql.DeltaSparkSessionExtension",
         "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
-        KilnExtensions.class.getName());
+        KilnExtensions.class.getName(),
+        WriteExtensions.class.getName());
   }
 
   public static Map<String, String> formatSettings() {
     Map<String, String> settings = new HashMap<>();
     settings.put(
         "spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog");
-    // A failed overwrite destroys a Parquet table, and leaves a Delta table whole.
+    // As on Databricks. Readers of a Delta table never see a write that is under way.
     settings.put("spark.sql.sources.default", "delta");
     // Otherwise Delta's parser loses :name parameters.
     settings.put("spark.sql.legacy.parameterSubstitution.constantsOnly", "true");
     for (String scheme : List.of("dbfs", "file", "s3a")) {
       settings.put("spark.delta.logStore." + scheme + ".impl", SharedLogStore.class.getName());
     }
-    settings.put("spark.sql.sources.commitProtocolClass", SerialWrites.class.getName());
+    settings.put("spark.sql.sources.commitProtocolClass", StagedCommit.class.getName());
     // These caches would hide what other kernels write.
     settings.put("spark.sql.filesourceTableRelationCacheSize", "0");
     settings.put("spark.sql.hive.filesourcePartitionFileCacheSize", "0");

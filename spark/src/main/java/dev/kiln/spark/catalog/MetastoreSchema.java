@@ -3,7 +3,7 @@ package dev.kiln.spark.catalog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kiln.home.ServiceFiles;
-import dev.kiln.spark.session.KernelLog;
+import dev.kiln.spark.log.KernelLog;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -4,18 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kiln.dbfs.Stored;
 import dev.kiln.home.FileLocks;
+import dev.kiln.spark.writes.WriteLocks;
 import io.delta.storage.HadoopFileSystemLogStore;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.util.Iterator;
-import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 
 /**
- * Commits to a Delta log safely across processes. Delta's own stores lock within one JVM only, so
- * two kernels could both write version N, and one write would be lost.
+ * Commits to a Delta log with the store's own create-if-absent. Delta's stores for disks and S3
+ * lock within one JVM only, so two programs could both write version N, and one write would be
+ * lost.
  */
 public final class SharedLogStore extends HadoopFileSystemLogStore {
   public SharedLogStore(Configuration conf) {
@@ -32,12 +34,19 @@ public final class SharedLogStore extends HadoopFileSystemLogStore {
             out.write((actions.next() + "\n").getBytes(UTF_8));
           }
         };
-    if (overwrite) {
-      file.writeWhole(true, content);
-      return;
+    // Writing would make the folder anew, for a table that has been renamed or dropped meanwhile.
+    if (file.localFile().filter(local -> !Files.isDirectory(local.getParent())).isPresent()) {
+      throw new FileNotFoundException(path.getParent() + " does not exist.");
     }
     try {
-      FileLocks.run(lockFor(file, path, conf), () -> file.writeWhole(false, content));
+      if (overwrite || file.localFile().isPresent()) {
+        file.writeWhole(overwrite, content);
+      } else {
+        // Some S3 servers pass over the condition. The lock keeps this home's kernels apart there.
+        FileLocks.run(
+            WriteLocks.file("commit", WriteLocks.keyOf(path.getParent(), conf), conf),
+            () -> file.writeWhole(false, content));
+      }
     } catch (org.apache.hadoop.fs.FileAlreadyExistsException e) {
       // This is the exception that makes Delta look for a conflict and retry.
       throw new FileAlreadyExistsException(path.toString());
@@ -47,14 +56,5 @@ public final class SharedLogStore extends HadoopFileSystemLogStore {
   @Override
   public Boolean isPartialWriteVisible(Path path, Configuration conf) {
     return true;
-  }
-
-  /** On a disk the lock lies with the table, where the kernels of other homes find it too. */
-  private static java.nio.file.Path lockFor(Stored file, Path path, Configuration conf)
-      throws IOException {
-    Optional<java.nio.file.Path> local = file.localFile();
-    return local.isPresent()
-        ? Files.createDirectories(local.get().getParent()).toRealPath().resolve(".commit.lock")
-        : WriteLocks.of("commit", path.getParent().toString(), conf);
   }
 }

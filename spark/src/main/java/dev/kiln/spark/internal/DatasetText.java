@@ -63,7 +63,9 @@ public final class DatasetText {
   public static Page firstRows(Dataset<?> data, Page.Limits limits) {
     RowText formatter =
         new RowText(
-            data.schema(),
+            new StructType(
+                Arrays.copyOf(
+                    data.schema().fields(), Math.min(data.schema().size(), Page.MAX_COLUMNS))),
             new NestedJson(data.sparkSession().conf().get("spark.sql.session.timeZone")));
     var session = (org.apache.spark.sql.classic.SparkSession) data.sparkSession();
     LogicalPlan whole = data.queryExecution().commandExecuted();
@@ -71,7 +73,7 @@ public final class DatasetText {
     LogicalPlan rows =
         session.sharedState().cacheManager().isEmpty() ? SmallQueries.inOneTask(whole) : whole;
     // By attribute, since names may repeat or hold dots, and as one plan, which is analyzed once.
-    List<Attribute> columns = Scala.list(rows.output());
+    List<Attribute> columns = Scala.list(rows.output()).stream().limit(Page.MAX_COLUMNS).toList();
     List<NamedExpression> shown = new ArrayList<>();
     for (Attribute column : columns) {
       shown.add(

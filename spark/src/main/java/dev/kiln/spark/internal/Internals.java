@@ -2,20 +2,27 @@ package dev.kiln.spark.internal;
 
 import static java.util.stream.Collectors.joining;
 
+import java.net.URLClassLoader;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.executor.ExecutorClassLoader;
 import org.apache.spark.internal.config.ConfigEntry;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.UDFRegistration;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry$;
+import org.apache.spark.sql.execution.streaming.OneTimeTrigger$;
+import org.apache.spark.sql.execution.streaming.runtime.StreamExecution;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.streaming.StreamingQuery;
+import org.apache.spark.sql.streaming.Trigger;
 import org.apache.spark.util.UninterruptibleThread;
 import scala.jdk.javaapi.CollectionConverters;
 
@@ -96,5 +103,23 @@ public final class Internals {
   /** A command's rows are on the driver already, so collecting them starts no job. */
   private static List<String> column(SparkSession session, String command, int index) {
     return session.sql(command).collectAsList().stream().map(row -> row.getString(index)).toList();
+  }
+
+  /** A running stream of any of the application's sessions. */
+  public static Optional<StreamingQuery> activeStream(SparkSession session, UUID id) {
+    return Optional.ofNullable(session.sharedState().activeStreamingQueries().get(id));
+  }
+
+  /** For a query from {@link #activeStream}: whether its trigger is AvailableNow or Once. */
+  public static boolean endsByItself(StreamingQuery query) {
+    Trigger trigger = ((StreamExecution) query).trigger();
+    return trigger.equals(Trigger.AvailableNow()) || trigger instanceof OneTimeTrigger$;
+  }
+
+  /** How many jars an executor has fetched for the tasks that have this class loader. */
+  public static int jarCountOf(ClassLoader ofTask) {
+    ClassLoader jars =
+        ofTask instanceof ExecutorClassLoader cells ? cells.parentLoader().getParent() : ofTask;
+    return jars instanceof URLClassLoader urls ? urls.getURLs().length : 0;
   }
 }

@@ -1,5 +1,5 @@
 /**
- * All of Kiln's uses of Spark's and Delta's non-public classes. This is the one place to look when
- * either is upgraded.
+ * Uses of Spark's and Delta's non-public classes. When either is upgraded, look here and in the
+ * other packages named {@code internal}.
  */
 package dev.kiln.spark.internal;

@@ -21,6 +21,12 @@ import scala.reflect.ClassTag$;
  * @param truncated whether anything was left out
  */
 public record Page(List<TextRow> rows, boolean truncated) implements Serializable {
+  /**
+   * The most columns that a table shows. Spark's time to plan a query grows faster than their
+   * number.
+   */
+  public static final int MAX_COLUMNS = 2000;
+
   /** No round of tasks can send the driver more than this many times the byte limit. */
   private static final int MAX_PARTITIONS_AT_ONCE = 64;
 

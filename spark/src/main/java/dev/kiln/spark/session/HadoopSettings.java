@@ -1,5 +1,6 @@
 package dev.kiln.spark.session;
 
+import dev.kiln.dbfs.CachedFileContext;
 import dev.kiln.dbfs.DbfsFileSystem;
 import dev.kiln.home.Home;
 import dev.kiln.home.Redactor;
@@ -8,6 +9,7 @@ import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 
@@ -62,6 +64,10 @@ public final class HadoopSettings {
   static Map<String, String> ofKiln(Home home, Configuration user) {
     Map<String, String> settings = new HashMap<>(DbfsFileSystem.settingsFor(home));
     settings.put(S3_PROVIDER, user.get(S3_PROVIDER, S3_PROVIDERS));
+    for (String scheme : List.of("s3a", "wasb", "wasbs", "abfs", "abfss")) {
+      String key = "fs.AbstractFileSystem." + scheme + ".impl";
+      settings.put(key, user.get(key, CachedFileContext.class.getName()));
+    }
     return settings;
   }
 }

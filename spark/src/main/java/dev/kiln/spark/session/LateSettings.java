@@ -1,6 +1,7 @@
 package dev.kiln.spark.session;
 
 import dev.kiln.home.Home;
+import dev.kiln.home.Redactor;
 import dev.kiln.spark.internal.CatalogSettings;
 import dev.kiln.spark.internal.Internals;
 import java.util.List;
@@ -14,13 +15,19 @@ import scala.Option;
 public final class LateSettings {
   private static final Pattern READ_AT_START =
       Pattern.compile(
-          "spark\\.(master|remote|(driver|executor|executorEnv|ui|local|memory|shuffle|kubernetes|yarn|kryo\\w*)\\..*|sql\\.catalog\\.spark_catalog.*)"
+          "spark\\.(master|(driver|executor|executorEnv|ui|local|memory|shuffle|kubernetes|yarn|kryo\\w*)\\..*|sql\\.catalog\\.spark_catalog.*)"
               + "|(spark\\.(hadoop\\.)?)?(hive\\.metastore|javax\\.jdo|datanucleus)\\..*|spark\\.hadoop\\.fs\\.defaultFS");
 
   private LateSettings() {}
 
   /** Applies all of the settings, or none if one of them can't take effect. */
   public static void apply(SparkSession session, Map<String, String> wanted, Home home) {
+    Redactor.PROCESS.addSettings(wanted);
+    if (wanted.containsKey("spark.remote") || wanted.containsKey("spark.connect.remote")) {
+      throw new IllegalStateException(
+          "Kiln has no Spark Connect client, so remote(...) and spark.remote can't be used. For a cluster, set spark.master in "
+              + home.sparkDefaultsFile());
+    }
     Map<String, String> changes = new TreeMap<>(wanted);
     changes.remove("spark.app.name");
     changes

@@ -1,15 +1,16 @@
 package dev.kiln.spark.session;
 
+import dev.kiln.home.FileLocks;
 import dev.kiln.home.Home;
 import dev.kiln.spark.internal.CatalogSettings;
 import dev.kiln.spark.internal.NotebookContext;
 import dev.kiln.spark.tasks.NotebookPlugin;
+import dev.kiln.spark.writes.internal.WriteExtensions;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
@@ -28,7 +29,7 @@ public final class SparkRuntime {
   private final List<String> plugins;
   private final Jobs jobs;
   private final Rehearsal rehearsal;
-  private final List<Path> addedJars = new CopyOnWriteArrayList<>();
+  private final FileLocks.Work<List<Path>> addedJars;
   private volatile FutureTask<SparkSession> session;
   private boolean failureWasTold;
 
@@ -36,14 +37,17 @@ public final class SparkRuntime {
    * Begins to start Spark.
    *
    * @param plugins class names for {@code spark.plugins}, beside Kiln's own
+   * @param addedJars gives the libraries that executors need, and may have to fetch them first
    */
   public SparkRuntime(
       Home home,
       Path scratch,
       ClassLoader cellLoader,
       List<String> plugins,
+      FileLocks.Work<List<Path>> addedJars,
       Jobs jobs,
       Rehearsal rehearsal) {
+    this.addedJars = addedJars;
     this.home = home;
     this.scratch = scratch;
     this.cellLoader = cellLoader;
@@ -85,13 +89,10 @@ public final class SparkRuntime {
     return started().filter(ready -> !isStopped(ready));
   }
 
-  public List<Path> addedJars() {
-    return List.copyOf(addedJars);
-  }
-
+  /** Sends a jar that was added after the start to the executors. */
   public void addJar(Path jar) throws InterruptedException, IOException {
     SparkContext context = await().sparkContext();
-    addedJars.add(jar);
+
     if (!context.isLocal()) {
       context.addJar(jar.toUri().toString());
     }
@@ -150,13 +151,14 @@ public final class SparkRuntime {
   }
 
   private SparkSession start() throws IOException {
+    List<Path> jars = addedJars.run();
     SparkContext context = new NotebookContext(SparkSettings.read(home, scratch, plugins), jobs);
     try {
       context.addSparkListener(jobs);
       if (!context.isLocal()) {
-        addedJars.forEach(jar -> context.addJar(jar.toUri().toString()));
+        jars.forEach(jar -> context.addJar(jar.toUri().toString()));
       }
-      SparkSession started = SparkSession.builder().getOrCreate();
+      SparkSession started = WriteExtensions.createSession(context);
       // This builds the session's state now, while no cell waits for it.
       CatalogSettings.refresh(started);
       return started;

@@ -7,8 +7,10 @@ import dev.kiln.dbfs.DbfsFolder;
 import dev.kiln.home.Home;
 import dev.kiln.home.Installation;
 import dev.kiln.home.Redactor;
+import dev.kiln.home.SecretSettings;
 import dev.kiln.home.Tokens;
 import dev.kiln.spark.catalog.Catalogs;
+import dev.kiln.spark.streams.Streams;
 import dev.kiln.spark.tasks.CellClassFiles;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -18,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkConf;
@@ -62,6 +65,7 @@ final class SparkSettings {
     Configuration hadoop = HadoopSettings.ofUser(home);
     hadoop.forEach(
         entry -> conf.set(HadoopSettings.SPARK_PREFIX + entry.getKey(), entry.getValue()));
+    refuseUnsupported();
     conf.setMaster(master).setAppName("Kiln");
     conf.set("spark.ui.showConsoleProgress", "false");
     conf.set("spark.port.maxRetries", "200");
@@ -81,6 +85,13 @@ final class SparkSettings {
         .forEach((key, value) -> conf.set(HadoopSettings.SPARK_PREFIX + key, value));
     addTo("spark.sql.extensions", Catalogs.extensions());
     addTo("spark.plugins", plugins);
+    addTo("spark.sql.streaming.streamingQueryListeners", List.of(Streams.Listener.class.getName()));
+    conf.set(
+        "spark.redaction.regex",
+        SecretSettings.NAMES
+            + Optional.ofNullable(user.get("spark.redaction.regex"))
+                .map(more -> "|(?-i:" + more + ")")
+                .orElse(""));
     addTo("spark.ui.filters", List.of(UiGuard.class.getName()));
     if (!Masters.isLocal(master)) {
       List<Path> jars = new ArrayList<>(home.userJars());
@@ -91,6 +102,30 @@ final class SparkSettings {
       addTo("spark.jars", jars.stream().map(jar -> jar.toUri().toString()).toList());
     }
     return conf;
+  }
+
+  /** Only spark-submit and Spark Connect act on these. A context would pass over them. */
+  private void refuseUnsupported() {
+    Map.of(
+            "spark.remote",
+            "",
+            "spark.connect.remote",
+            "",
+            "spark.api.mode",
+            "classic",
+            "spark.submit.deployMode",
+            "client",
+            "spark.driver.userClassPathFirst",
+            "false")
+        .forEach(
+            (key, supported) -> {
+              if (!user.getOrDefault(key, supported).equalsIgnoreCase(supported)) {
+                throw new IllegalArgumentException(
+                    "Kiln can't honour "
+                        + key
+                        + ", because the kernel itself is Spark's driver. Remove the line. For a cluster, set spark.master.");
+              }
+            });
   }
 
   private void forThisJvm() {

@@ -1,15 +1,17 @@
-package dev.kiln.spark.session;
+package dev.kiln.spark.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kiln.home.FileNames;
 import dev.kiln.home.Home;
+import dev.kiln.home.Installation;
 import dev.kiln.home.Redactor;
 import dev.kiln.home.TempFiles;
 import dev.kiln.spark.internal.NotebookContext;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.function.Consumer;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.core.LogEvent;
 import org.apache.logging.log4j.core.LoggerContext;
@@ -22,7 +24,9 @@ import org.apache.logging.log4j.core.layout.AbstractStringLayout;
 import org.apache.logging.log4j.core.layout.PatternLayout;
 import org.slf4j.bridge.SLF4JBridgeHandler;
 
-/** Sends all libraries' logging to a file, with secrets hidden, and none to the notebook. */
+/**
+ * Sends all logging to a file, with secrets hidden, and the user's own warnings to the notebook.
+ */
 public final class KernelLog {
   private static final Duration KEPT_FOR = Duration.ofDays(14);
 
@@ -34,6 +38,16 @@ public final class KernelLog {
     sendTo(
         home.logs()
             .resolve("kernel-" + FileNames.now() + "-" + ProcessHandle.current().pid() + ".log"));
+  }
+
+  /** From now on, also shows what the user's code and libraries log at WARN or above. */
+  public static void showWarningsOfUser(Consumer<String> show) {
+    UserWarnings appender = new UserWarnings(Installation.current(), show);
+    appender.start();
+    LoggerContext.getContext(false)
+        .getConfiguration()
+        .getRootLogger()
+        .addAppender(appender, null, null);
   }
 
   /** For a command whose own output says all there is. */

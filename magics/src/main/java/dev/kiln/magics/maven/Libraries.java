@@ -1,0 +1,195 @@
+package dev.kiln.magics.maven;
+
+import dev.kiln.dbfs.DbfsPaths;
+import dev.kiln.home.Home;
+import dev.kiln.home.Installation;
+import dev.kiln.kernel.runtime.Agent;
+import dev.kiln.spark.tasks.JdbcDrivers;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.jar.JarEntry;
+import java.util.jar.JarFile;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.zip.ZipException;
+import org.eclipse.aether.artifact.Artifact;
+
+/**
+ * The libraries that have joined this JVM's class path, by a cell or by Spark's settings.
+ * Thread-safe.
+ */
+public final class Libraries {
+  private static final String JARS = "spark.jars";
+  private static final String PACKAGES = "spark.jars.packages";
+  private static final String REPOSITORIES = "spark.jars.repositories";
+  private static final String EXCLUDES = "spark.jars.excludes";
+
+  /** The settings that spark-submit would act on, and a context passes over. */
+  public static final Set<String> SETTINGS = Set.of(JARS, PACKAGES, REPOSITORIES, EXCLUDES);
+
+  private final Home home;
+  private final Map<String, String> addedVersions = new HashMap<>();
+  private final Set<Path> added = new LinkedHashSet<>();
+  private final Set<String> warnings = new LinkedHashSet<>();
+  private boolean triedSettings;
+  private boolean hasSettings;
+
+  public Libraries(Home home) {
+    this.home = home;
+  }
+
+  /** All that were added, after adding those of {@code spark-defaults.conf}. */
+  public synchronized List<Path> jars() throws IOException {
+    if (!hasSettings) {
+      triedSettings = true;
+      addFromSettings(home.sparkDefaults());
+      hasSettings = true;
+    }
+    return List.copyOf(added);
+  }
+
+  /** The same, without those of the settings if they could not be had. */
+  public synchronized List<Path> jarsAtHand() {
+    try {
+      return triedSettings ? List.copyOf(added) : jars();
+    } catch (IOException | RuntimeException e) {
+      return List.copyOf(added);
+    }
+  }
+
+  /** What the user should know of the additions since the last call. */
+  public synchronized List<String> takeWarnings() {
+    List<String> taken = List.copyOf(warnings);
+    warnings.clear();
+    return taken;
+  }
+
+  /** Adds what the {@link #SETTINGS} among these name, and returns the new jars. */
+  public List<Path> addFromSettings(Map<String, String> settings) throws IOException {
+    Function<String, List<String>> list =
+        key ->
+            Arrays.stream(settings.getOrDefault(key, "").split(","))
+                .map(String::strip)
+                .filter(item -> !item.isEmpty())
+                .toList();
+    if (settings.containsKey("spark.jars.ivySettings") && !list.apply(PACKAGES).isEmpty()) {
+      throw new IllegalArgumentException(
+          "Kiln fetches "
+              + PACKAGES
+              + " with Maven, so spark.jars.ivySettings can't apply. Name the repositories in "
+              + REPOSITORIES
+              + " or in ~/.m2/settings.xml.");
+    }
+    // A jar in a store or on the workers' disks is left to Spark, which gives it to tasks.
+    List<String> files =
+        list.apply(JARS).stream().filter(jar -> jar.matches("(file:|dbfs:|[^:]*$).*")).toList();
+    return add(
+        files,
+        list.apply(PACKAGES),
+        new Resolver(false, list.apply(REPOSITORIES), list.apply(EXCLUDES)));
+  }
+
+  /** Adds local jars, and Maven's libraries with their dependencies, and returns the new jars. */
+  synchronized List<Path> add(List<String> files, List<String> coordinates, Resolver resolver)
+      throws IOException {
+    List<Path> jars = new ArrayList<>();
+    for (String file : files) {
+      jars.add(localJar(file));
+    }
+    if (!coordinates.isEmpty()) {
+      List<Path> own = Installation.current().jarsNamed("");
+      for (Artifact artifact : resolver.resolve(coordinates, each -> isNew(each, own))) {
+        addedVersions.put(keyOf(artifact), artifact.getVersion());
+        jars.add(artifact.getFile().toPath());
+      }
+    }
+    jars.removeIf(jar -> !added.add(jar));
+    for (Path jar : jars) {
+      Agent.addToClassPath(jar);
+    }
+    if (!jars.isEmpty()) {
+      warnings.addAll(JdbcDrivers.register(ClassLoader.getSystemClassLoader()));
+    }
+    return jars;
+  }
+
+  private boolean isNew(Artifact artifact, List<Path> ownJars) {
+    Pattern ownName =
+        Pattern.compile(
+            Pattern.quote(artifact.getGroupId() + "." + artifact.getArtifactId() + "-")
+                + "(\\d.*)\\.jar");
+    Optional<String> own =
+        ownJars.stream()
+            .map(jar -> ownName.matcher(jar.getFileName().toString()))
+            .filter(Matcher::matches)
+            .map(name -> name.group(1))
+            .findFirst();
+    Optional<String> present =
+        own.or(() -> Optional.ofNullable(addedVersions.get(keyOf(artifact))));
+    present
+        .filter(
+            version ->
+                !version.equals(artifact.getVersion())
+                    && !version.startsWith(artifact.getVersion() + "-"))
+        .ifPresent(
+            version ->
+                warnings.add(
+                    "%s:%s stays at %s, %s, not the %s asked for."
+                        .formatted(
+                            artifact.getGroupId(),
+                            artifact.getArtifactId(),
+                            version,
+                            own.isPresent()
+                                ? "Spark's or the kernel's own version"
+                                : "which was added earlier",
+                            artifact.getVersion())));
+    return present.isEmpty();
+  }
+
+  private Path localJar(String typed) throws IOException {
+    Path file =
+        typed.startsWith("dbfs:/")
+            ? Path.of(home.dbfs() + DbfsPaths.parse(typed).toUri().getPath())
+            : Path.of(typed.replaceFirst("^file:", ""));
+    if (!Files.isRegularFile(file)) {
+      throw new FileNotFoundException(typed + " does not exist.");
+    }
+    Path jar = file.toRealPath();
+    try (JarFile contents = new JarFile(jar.toFile())) {
+      contents.stream()
+          .map(JarEntry::getName)
+          .filter(
+              name ->
+                  name.endsWith(".class")
+                      && !name.endsWith("module-info.class")
+                      && !added.contains(jar))
+          .filter(name -> ClassLoader.getSystemResource(name) != null)
+          .findFirst()
+          .ifPresent(
+              name ->
+                  warnings.add(
+                      typed
+                          + " has classes that the kernel has already, such as "
+                          + name
+                          + ". The kernel's versions win."));
+    } catch (ZipException e) {
+      throw new IOException(typed + " is not a jar file.", e);
+    }
+    return jar;
+  }
+
+  private static String keyOf(Artifact artifact) {
+    return artifact.getGroupId() + ":" + artifact.getArtifactId() + ":" + artifact.getClassifier();
+  }
+}

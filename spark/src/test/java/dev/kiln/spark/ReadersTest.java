@@ -1,0 +1,72 @@
+package dev.kiln.spark;
+
+import static dev.kiln.spark.TestSession.HOME;
+import static dev.kiln.spark.TestSession.SPARK;
+import static dev.kiln.spark.TestSession.sql;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.sql.DriverManager;
+import java.util.List;
+import java.util.Properties;
+import org.apache.spark.sql.DataFrameWriter;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ReadersTest {
+  @ParameterizedTest
+  @CsvSource({
+    "csv, badRecordsPath, /bad",
+    "json, RESCUEDDATACOLUMN, _rescued",
+    "csv, skipRows, 2",
+    "csv, mergeSchema, true",
+    "parquet, readerCaseSensitive, false",
+    "text, cloudFiles.format, json"
+  })
+  void anOptionThatOnlyDatabricksHasIsRefusedByName(String format, String option, String value) {
+    String named = "(?is).*has no option " + option + ".*";
+    assertThatThrownBy(() -> SPARK.read().format(format).option(option, value).load("/any"))
+        .hasMessageMatching(named);
+    assertThatThrownBy(
+            () ->
+                SPARK
+                    .readStream()
+                    .schema("a STRING")
+                    .format(format)
+                    .option(option, value)
+                    .load("/any"))
+        .hasMessageMatching(named);
+    for (String kind : List.of("TABLE", "TEMP VIEW")) {
+      assertThatThrownBy(
+              () ->
+                  sql(
+                      "CREATE %s refused (a STRING) USING %s OPTIONS (path '/any', `%s` '%s')"
+                          .formatted(kind, format, option, value)))
+          .hasMessageMatching(named);
+    }
+  }
+
+  @Test
+  void replaceWhereNeverReplacesAllOfPlainFiles() {
+    SPARK.range(3).write().option("mergeSchema", true).csv("/replaced");
+    DataFrameWriter<Long> writer =
+        SPARK.range(1).write().format("csv").mode("overwrite").option("replaceWhere", "id = 0");
+    assertThatThrownBy(() -> writer.saveAsTable("replaced")).hasMessageContaining("replaceWhere");
+    assertThatThrownBy(() -> writer.save("/replaced")).hasMessageContaining("replaceWhere");
+    assertThat(SPARK.read().option("skipRows", 0).csv("/replaced").count()).isEqualTo(3);
+  }
+
+  @Test
+  void sqliteNumbersKeepAllTheirBits() throws Exception {
+    String url = "jdbc:sqlite:" + HOME.run().resolve("numbers.db");
+    try (var database = DriverManager.getConnection(url);
+        var statement = database.createStatement()) {
+      statement.execute("CREATE TABLE t (a INTEGER, b int, c TINYINT, d FLOAT, e REAL, f NUMERIC)");
+      statement.execute(
+          "INSERT INTO t VALUES (5000000000, -9223372036854775807, 70000, 0.1234567890123, 1e300, 5000000000.5)");
+    }
+    assertThat(SPARK.read().jdbc(url, "t", new Properties()).first().mkString(" "))
+        .matches("5000000000 -9223372036854775807 70000 0.1234567890123 1.0E300 5000000000.50*");
+  }
+}
