@@ -12,13 +12,21 @@ import signal
 import tempfile
 import threading
 import time
+from collections import Counter
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
 from kiln_client import Kernel, KernelDied, make_home, register_kernel, service_pid
 
-TABLES = ["delta_log", "iceberg.crash.log"]
+TABLES = {
+    "delta_log": "",
+    "iceberg.crash.log": "",
+    "files_log": "USING parquet",
+    "parts_log": "USING json PARTITIONED BY (part)",
+}
+ROWS_PER_WRITE = 3
+MOVED_ROWS = 40
 COPIES = 3
 
 
@@ -29,7 +37,14 @@ class Ledger:
     begun: dict[str, set[int]] = field(default_factory=lambda: {table: set() for table in TABLES})
     acknowledged: dict[str, set[int]] = field(default_factory=lambda: {table: set() for table in TABLES})
     copied: set[str] = field(default_factory=set)
+    overwrites: set[int] = field(default_factory=set)
+    renames: int = 0
     ids: "count[int]" = field(default_factory=count)
+
+
+def rows_of(number: int) -> str:
+    """One write's rows, in several files, so that a write which was cut short shows."""
+    return f"SELECT {number}, id FROM range(0, {ROWS_PER_WRITE}, 1, {ROWS_PER_WRITE})"
 
 
 def keep_writing(
@@ -38,27 +53,44 @@ def keep_writing(
     chance = random.Random(seed)
     with contextlib.suppress(KernelDied):
         while not stop.is_set():
-            number, table = next(ledger.ids), chance.choice([*TABLES, None])
-            if table:
-                ledger.begun[table].add(number)
-                code = f"%sql INSERT INTO {table} VALUES ({number})"
-            else:
-                code = f"%fs cp /source-{number % 2} /copies/{number % COPIES}"
-            if kernel.collect(kernel.send(code)).reply["status"] == "ok":
-                if table:
-                    ledger.acknowledged[table].add(number)
-                else:
+            number, work = next(ledger.ids), chance.choice([*TABLES, "copy", "overwrite", "rename", "rename"])
+            if work in TABLES:
+                ledger.begun[work].add(number)
+                if succeeds(kernel, f"%sql INSERT INTO {work} {rows_of(number)}"):
+                    ledger.acknowledged[work].add(number)
+                    under_way.set()
+            elif work == "copy":
+                if succeeds(kernel, f"%fs cp /source-{number % 2} /copies/{number % COPIES}"):
                     ledger.copied.add(str(number % COPIES))
-                under_way.set()
+            elif work == "overwrite":
+                ledger.overwrites.add(number)
+                succeeds(kernel, f"%sql INSERT OVERWRITE replaced {rows_of(number)}")
+            else:
+                for old, new in ["ab", "ba"] * 2:
+                    ledger.renames += succeeds(kernel, f"%sql ALTER TABLE moved_{old} RENAME TO moved_{new}")
+
+
+def succeeds(kernel: Kernel, code: str) -> bool:
+    return bool(kernel.collect(kernel.send(code)).reply["status"] == "ok")
+
+
+def writes_in(kernel: Kernel, table: str) -> set[int]:
+    listed = kernel.sql(f"SELECT concat_ws(',', collect_list(id)) FROM {table}")[0][0]
+    rows = Counter(int(number) for number in listed.split(",") if number)
+    assert set(rows.values()) <= {ROWS_PER_WRITE}, f"{table} has a write in part, or twice: {rows}"
+    return set(rows)
 
 
 def verify(kernel: Kernel, ledger: Ledger, digests: set[str]) -> None:
     for table in TABLES:
-        listed = kernel.sql(f"SELECT concat_ws(',', collect_list(id)) FROM {table}")[0][0]
-        rows = [int(number) for number in listed.split(",") if number]
-        assert len(rows) == len(set(rows)), f"{table} has a row twice"
-        assert ledger.acknowledged[table] <= set(rows), f"{table} lost {ledger.acknowledged[table] - set(rows)}"
-        assert set(rows) <= ledger.begun[table], f"{table} has rows that no one wrote"
+        writes = writes_in(kernel, table)
+        assert ledger.acknowledged[table] <= writes, f"{table} lost {ledger.acknowledged[table] - writes}"
+        assert writes <= ledger.begun[table], f"{table} has rows that no one wrote"
+    writes = writes_in(kernel, "replaced")
+    assert len(writes) == 1 and writes <= {-1, *ledger.overwrites}, f"overwrites left {writes}"
+    moved = [row[1] for row in kernel.sql("SHOW TABLES LIKE 'moved*'")]
+    assert len(moved) == 1, f"the renamed table is now {moved}"
+    assert kernel.sql(f"SELECT count(*) FROM {moved[0]}") == [[str(MOVED_ROWS)]], "the renamed table lost rows"
     names = {row[1] for row in kernel.run("%fs ls /copies").rows}
     assert ledger.copied <= names, "an acknowledged copy is missing"
     for name in names:
@@ -70,7 +102,12 @@ def crash_test(folder: Path, rounds: int, seed: int) -> Ledger:
     chance, ledger, home = random.Random(seed), Ledger(), make_home(folder / "home")
     kernels = [Kernel(home, folder), Kernel(home, folder)]
     try:
-        kernels[0].run("%sql " + ";".join(f"CREATE TABLE {table} (id INT)" for table in TABLES))
+        kernels[0].run(
+            "%sql " + ";".join(f"CREATE TABLE {table} (id INT, part INT) {kind}" for table, kind in TABLES.items())
+        )
+        kernels[0].run(f"""%sql
+            CREATE TABLE replaced USING parquet AS SELECT * FROM ({rows_of(-1)}) AS first(id, part);
+            CREATE TABLE moved_a USING parquet PARTITIONED BY (part) AS SELECT id, id % 10 part FROM range({MOVED_ROWS})""")
         kernels[0].run("%fs mkdirs /copies")
         sources = [chance.randbytes(60_000_000) for _ in range(2)]
         for number, content in enumerate(sources):
@@ -122,6 +159,7 @@ def main() -> None:
         print(
             f"{table}: all {len(ledger.acknowledged[table])} acknowledged of {len(ledger.begun[table])} begun are there"
         )
+    print(f"{len(ledger.overwrites)} overwrites begun and {ledger.renames} renames made left their tables whole")
 
 
 if __name__ == "__main__":

@@ -4,11 +4,16 @@ import base64
 import contextlib
 import json
 import os
+import select
 import shutil
+import socket
+import socketserver
 import subprocess
 import tempfile
+import threading
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from pyarrow import fs
@@ -191,3 +196,33 @@ def standalone_cluster(folder, wrap_worker=lambda command: command):
         for number in range(2):
             daemon("worker.Worker", "-c", 1, "-m", "2g", "-d", folder / f"work{number}", master, wrap=wrap_worker)
         yield master
+
+
+@contextlib.contextmanager
+def recording_proxy(endpoint):
+    """Yields an address that leads to the endpoint, and the list of what clients have sent to it."""
+    sent = []
+
+    class Relay(socketserver.BaseRequestHandler):
+        def handle(self):
+            with socket.create_connection(("127.0.0.1", urlsplit(endpoint).port)) as server:
+                peers = {self.request: server, server: self.request}
+                while (ready := select.select(list(peers), [], [], 30)[0]) and (data := ready[0].recv(1 << 16)):
+                    if ready[0] is self.request:
+                        sent.append(data)
+                    peers[ready[0]].sendall(data)
+
+    with in_background(socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay)) as address:
+        yield address, sent
+
+
+@contextlib.contextmanager
+def in_background(server):
+    """Runs one of Python's own servers, and yields its address."""
+    server.daemon_threads = True
+    with server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_address[1]}"
+        finally:
+            server.shutdown()

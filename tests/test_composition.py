@@ -1,5 +1,7 @@
 """%run and dbutils.notebook."""
 
+import time
+
 import pytest
 
 from support import write_notebook
@@ -66,8 +68,23 @@ def test_an_interrupt_reaches_the_other_notebook(kernel):
 
 def test_exit_ends_run_all(kernel):
     first, queued = (
-        kernel.send('Thread.sleep(300); dbutils.notebook.exit("done");', stop_on_error=True),
-        kernel.send("1"),
+        kernel.send('Thread.sleep(300); dbutils.notebook.exit("done");', allow_stdin=True, stop_on_error=True),
+        kernel.send("!touch after-exit"),
     )
     assert kernel.collect(first).stream("stdout") == "Notebook exited: done\n"
     assert kernel.collect(queued).reply["status"] == "aborted"
+    sent_later = kernel.collect(kernel.send("!touch after-exit", allow_stdin=True))
+    assert "the notebook has just exited" in sent_later.error
+    time.sleep(3)
+    assert kernel.value('Files.exists(Path.of("after-exit"))') == "false"
+
+
+def test_exit_gives_vs_code_the_only_reply_at_which_it_stops(kernel):
+    content = {"code": 'dbutils.notebook.exit("dry");', "silent": False, "stop_on_error": False, "allow_stdin": True}
+    request = kernel.await_ready().client.session.msg(
+        "execute_request", content, metadata={"cellId": "vscode-notebook-cell:/a"}
+    )
+    kernel.client.shell_channel.send(request)
+    outcome = kernel.collect(request["msg_id"])
+    assert (outcome.reply["status"], outcome.stream("stdout"), outcome.error) == ("error", "Notebook exited: dry\n", "")
+    assert kernel.value("1") == "1"

@@ -141,3 +141,26 @@ def test_a_jdk_that_is_too_new(home, tmp_path):
     for command in (["doctor"], ["run", write_notebook(tmp_path / "in.ipynb", "1")]):
         done = kiln(*command, home=home, env={"JAVA_HOME": str(newer)})
         assert "Kiln needs JDK 17 or 21" in done.stdout + done.stderr
+
+
+def test_a_small_heap_in_a_locale_with_its_own_letters_and_digits(tmp_path):
+    """One kernel for both, since each needs JVM settings of its own."""
+    locale = "-Duser.language=tr -Duser.country=TR -Duser.language.format=ar -Duser.country.format=EG"
+    home = make_home(
+        tmp_path / "home",
+        {"spark.driver.memory": "500m", "spark.driver.extraJavaOptions": f"-XX:TieredStopAtLevel=1 {locale}"},
+    )
+    with Kernel(home, tmp_path) as kernel:
+        for name, kind in [("in_files", "USING parquet"), ("in_delta", ""), ("iceberg.db.items", "")]:
+            assert kernel.sql(
+                f"CREATE TABLE {name} {kind} PARTITIONED BY (ID) AS SELECT 'i' TITLE, 7 ID; SELECT title, id FROM {name}"
+            ) == [["i", "7"]]
+        assert (home / f"dbfs/user/hive/warehouse/in_delta/_delta_log/{0:020}.json").exists()
+        assert kernel.value('"i".toUpperCase() + String.format("%d", 1)') == "İ١"
+
+        kernel.run("var hog = new ArrayList<long[]>();")
+        for size in (100, 100_000):
+            for _ in range(3):
+                assert kernel.error(f"while (true) hog.add(new long[{size}]);").startswith("OutOfMemoryError")
+            kernel.run("hog.clear();")
+            assert kernel.sql("SELECT count(*) FROM in_files") == [["1"]]

@@ -1,5 +1,9 @@
 """%fs, dbutils.fs, %sh and kiln fs."""
 
+import os
+import subprocess
+from pathlib import Path
+
 import psutil
 import pytest
 
@@ -131,3 +135,31 @@ def test_kiln_fs(home, tmp_path):
         1,
         f"kiln: dbfs:{tmp_path} does not exist. It exists on the local disk: write file:{tmp_path}\n",
     )
+
+
+def test_a_quoted_word_is_a_name(kernel):
+    kernel.run('List.of("r1/a", "my dir/b.csv", "r[2]/c").forEach(name -> dbutils.fs.put("/quoted/" + name, name));')
+    assert kernel.value('%fs rm -r "/quoted/r[1]"') == "false"
+    assert "does not exist" in kernel.error("%fs mv -r --from='/quoted/r?' /gone")
+    assert "outside quotes" in kernel.error('%fs rm -r "/quoted/*"')
+    assert kiln("fs", "rm", "-r", "/quoted/r[1]", home=kernel.home).stdout == "false\n"
+    assert names(kernel, "/quoted") == ["my dir/", "r1/", "r[2]/"]
+    assert names(kernel, '"/quoted/my dir"/*.csv') + names(kernel, '/quoted/"r[2]"/*') == ["b.csv", "c"]
+    assert kiln("fs", "rm", "--glob", "-r", "/quoted/r?", home=kernel.home).stdout == "true\n"
+    assert names(kernel, "/quoted") == ["my dir/", "r[2]/"]
+
+
+@pytest.mark.skipif(subprocess.run(["unshare", "-rm", "true"]).returncode != 0, reason="no namespaces here")
+def test_scripts_have_a_real_dbfs_and_their_text_stays(kernel):
+    script = "%sh\ncat > called.sh <<'END'\necho /dbfs/raw > /dbfs/tmp/called\nEND\nbash called.sh; id -u; pwd"
+    assert kernel.run(script).stream("stdout") == f"{os.getuid()}\n{kernel.folder}\n"
+    assert kernel.value("%fs head /tmp/called") == "/dbfs/raw\n"
+    assert not Path("/dbfs").exists()
+    assert "--no-namespace" in kernel.run("!mkdir /kiln-test || true").stream("stderr")
+
+
+def test_without_a_namespace_only_sure_paths_are_rewritten(kernel):
+    kernel.run("%sh --no-namespace -e\ncat > /dbfs/tmp/job.conf <<'END'\ninput=/dbfs/raw\nEND")
+    assert kernel.value("%fs head /tmp/job.conf") == "input=/dbfs/raw\n"
+    assert "$DBFS_ROOT" in kernel.error("%sh --no-namespace\ntouch ran; echo /dbfs/raw > list")
+    assert not (kernel.folder / "ran").exists()

@@ -1,10 +1,15 @@
+import base64
 import os
 import subprocess
 import zipfile
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from kiln_client import Kernel
-from servers import JAVA
+from kiln_client import Kernel, make_home
+from kiln_ports import reserve_port
+from servers import JAVA, in_background
 
 
 def publish(repository, name, source, dependencies=""):
@@ -58,6 +63,37 @@ def test_libraries_come_through_the_users_maven_settings(home, tmp_path):
         assert (local / "test/kiln/Inner/1.0/Inner-1.0.jar").exists()
 
     remote.rename(tmp_path / "gone")
-    with Kernel(home, tmp_path, env) as kernel:
-        kernel.run("%maven --offline test.kiln:Outer:1.0")
+    settings = tmp_path / ".m2/settings.xml"
+    settings.write_text(settings.read_text().replace("<settings>", "<settings><offline>true</offline>"))
+    with Kernel(make_home(home, {"spark.jars.packages": "test.kiln:Outer:1.0"}), tmp_path, env) as kernel:
         assert kernel.value("lib.Outer.n()") == "21"
+        assert kernel.run("%maven --offline test.kiln:Outer:1.0").stream("stdout") == "Nothing new to add.\n"
+        assert "offline mode" in kernel.error("%maven test.kiln:Other:1.0")
+        check_proxies_and_credentials(kernel, settings, tmp_path / "gone")
+
+
+def check_proxies_and_credentials(kernel, settings, remote):
+    """One server is both the proxy, which gets whole URLs, and the repository behind it."""
+    asked = []
+
+    class Repository(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            if self.headers["Authorization"] != "Basic " + base64.b64encode(b"ann:open sesame").decode():
+                self.send_response(401)
+                self.send_header("WWW-Authenticate", 'Basic realm="test"')
+                self.end_headers()
+            else:
+                self.path = urlsplit(self.path).path
+                super().do_GET()
+
+    publish(remote, "Late", "public static int n() { return 7; }")
+    with in_background(ThreadingHTTPServer(("127.0.0.1", 0), partial(Repository, directory=remote))) as proxy:
+        address = f"http://127.0.0.1:{reserve_port()}"
+        settings.write_text(f"""<settings><localRepository>{remote.parent}/second</localRepository>
+            <mirrors><mirror><id>mine</id><mirrorOf>*</mirrorOf><url>{address}</url></mirror></mirrors>
+            <servers><server><id>mine</id><username>ann</username><password>open sesame</password></server></servers>
+            <proxies><proxy><host>127.0.0.1</host><port>{urlsplit(proxy).port}</port></proxy></proxies></settings>""")
+        kernel.run('SparkSession.builder().config("spark.jars.packages", "test.kiln:Late:1.0").getOrCreate();')
+    assert kernel.value("sc.parallelize(List.of(6)).map(n -> n * lib.Late.n()).first()") == "42"
+    assert f"{address}/test/kiln/Late/1.0/Late-1.0.jar" in asked

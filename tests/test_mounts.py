@@ -1,10 +1,13 @@
 import base64
+import re
 from urllib.parse import quote
 
+import psutil
 import pytest
 
 from kiln_client import CHECKOUT, QUICK_JVM, Kernel, make_home
 from kiln_ports import reserve_port
+from servers import recording_proxy
 from support import kiln, read_notebook, tables_of, text_of
 from test_tables import race
 
@@ -143,3 +146,44 @@ def test_the_mounts_notebook_on_executors(tmp_path, s3, azurite):
     assert text_of(cells[1]) == "[REDACTED]"
     assert [row[1] for row in tables_of(cells[3])[0]] == ["part-00000", "part-00001", "part-00002"]
     assert tables_of(cells[6]) == [[["60", "3"]]]
+
+
+def test_commits_to_a_mount_leave_no_threads_or_connections(pair):
+    first, _ = pair
+    first.run("%sql CREATE TABLE steady (n INT) LOCATION '/mnt/s3/steady'")
+    process = psutil.Process(first.pid)
+
+    def after_commits(count):
+        first.run(
+            f"""for (int n = 0; n < {count}; n++) spark.sql("ALTER TABLE steady SET TBLPROPERTIES (n = " + n + ")");"""
+        )
+        clients = first.value(
+            'Thread.getAllStackTraces().keySet().stream().map(Thread::getName).filter(name -> name.startsWith("s3a-transfer")).map(name -> name.replaceFirst("-t\\\\d+$", "")).distinct().count()'
+        )
+        return int(clients), len(process.net_connections())
+
+    before, after = after_commits(2), after_commits(8)
+    assert 0 < after[0] <= before[0] + 1
+    assert after[1] <= before[1] + 3
+
+
+def test_s3_requests_have_only_what_every_server_takes(pair, s3):
+    first, _ = pair
+    with recording_proxy(s3.endpoint) as (endpoint, sent):
+        first.run(f'dbutils.fs.mount("s3a://demo/plain", "/mnt/plain", {s3.configs().replace(s3.endpoint, endpoint)});')
+        try:
+            first.run(
+                'dbutils.fs.put("/mnt/plain/d/a", "1"); dbutils.fs.put("/mnt/plain/d/b", "2"); dbutils.fs.rm("/mnt/plain/d", true);'
+            )
+        finally:
+            first.run("%fs unmount /mnt/plain")
+    requests = b"".join(sent).decode("latin-1").lower()
+    assert "content-md5:" in re.search(r"post \S*\?delete.*?\r\n\r\n", requests, re.S)[0]
+    assert not re.search("x-amz-(sdk-)?checksum|x-amz-trailer", requests)
+
+
+def test_azure_itself_refuses_a_second_file_of_one_name(pair):
+    code = """var place = new org.apache.hadoop.fs.Path("dbfs:/mnt/azure/once/1.json");
+        dev.kiln.dbfs.Stored.forWriting(place, sc.hadoopConfiguration()).writeWhole(false, out -> dbutils.fs.put(place.toString(), "theirs"));"""
+    assert pair[0].error(code).startswith("FileAlreadyExistsException")
+    assert pair[0].value("%fs head /mnt/azure/once/1.json") == "theirs"

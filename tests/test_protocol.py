@@ -187,3 +187,32 @@ def test_a_cell_stuck_in_a_library_is_given_up(kernel):
     assert "left running" in kernel.error(code, interrupt_on="go")
     assert kernel.value("gate.release(); Thread.sleep(500); after < 2") == "true"
     assert "cannot find symbol" in kernel.error("later")
+
+
+def test_closing_the_standard_streams_loses_no_output(kernel):
+    kernel.run("System.out.close(); System.err.close();")
+    outcome = kernel.run('System.out.print("out"); System.err.print("err");')
+    assert (outcome.stream("stdout"), outcome.stream("stderr")) == ("out", "err")
+
+
+def test_the_users_warnings_are_shown_and_sparks_are_not(kernel):
+    outcome = kernel.run("""
+        org.slf4j.LoggerFactory.getLogger("a").info("quiet");
+        List.of("one").forEach(org.slf4j.LoggerFactory.getLogger("a")::warn);
+        org.apache.logging.log4j.LogManager.getLogger("b").error("two", new IOException("why"));
+        java.util.logging.Logger.getLogger("c").warning("three");
+        spark.range(1).cache().cache().select(row_number().over(Window.orderBy("id"))).collect();
+        spark.catalog().clearCache();""")
+    assert (
+        outcome.stream("stderr") == "WARN a: one\nERROR b: two\n  Caused by: java.io.IOException: why\nWARN c: three\n"
+    )
+    assert "already cached" in next(kernel.home.glob(f"logs/kernel-*-{kernel.pid}.log")).read_text()
+
+
+def test_cleanup_can_use_spark_and_outlast_the_wait_for_a_library(kernel):
+    kernel.run("long counted = 0;")
+    code = """try { sc.parallelize(List.of(1)).foreach(n -> { System.out.println("go"); Thread.sleep(600_000); }); }
+        finally { counted = sc.parallelize(List.of(1), 1).map(n -> { Thread.sleep(8500); return n; }).count(); }"""
+    outcome = kernel.collect(kernel.send(code), interrupt_on="go")
+    assert (outcome.reply["evalue"], kernel.value("counted")) == ("The cell was stopped.", "1")
+    assert "Interrupt again" in outcome.stream("stderr")

@@ -74,3 +74,28 @@ def test_the_command(home):
     assert (home / "secrets/scopes/a/k").stat().st_mode & 0o777 == 0o600
     assert "can't name a scope" in kiln("secrets", "put", "..", "k", home=home, input="value").stderr
     assert [kiln("secrets", "delete", "a", "k", home=home).returncode for _ in range(2)] == [0, 1]
+
+
+def test_any_long_piece_is_hidden_and_a_short_word_garbles_nothing(kernel):
+    scope = kernel.home / "secrets/scopes/vault"
+    (scope / "key").write_text("AKIAXQ7ZP4WMADEUPKEY0123456789")
+    (scope / "user").write_text("trino")
+    kernel.run('var key = dbutils.secrets.get("vault", "key"); var user = dbutils.secrets.get("vault", "user");')
+    shown = kernel.run(
+        'dataFrame("s STRING", row(key)).show(1, 15); key.substring(9, 25) + " " + user + " " + user + "db"'
+    )
+    assert ("AKIA" in shown.stream("stdout"), shown.result) == (False, "[REDACTED] [REDACTED] trinodb")
+
+
+def test_set_shows_no_credential(kernel):
+    settings = {
+        "fs.azure.account.key.a.blob.core.windows.net": "bWFkZS11cC1rZXk=",
+        "fs.azure.sas.c.a.blob.core.windows.net": "sv=2020&sig=bWFkZS11cC1zYXM",
+        "shop.url": "jdbc:mysql://ann:bWFkZS1wdw@127.0.0.1/shop",
+    }
+    for name, value in settings.items():
+        outcome = kernel.run(f"%sql SET {name}={value}; SET {name}; SET")
+        got = kernel.value(f'spark.conf().get("{name}")')
+        assert "REDACTED" in got
+        assert "bWFkZS" not in json.dumps(outcome.displays) + got
+        kernel.run(f"%sql RESET {name}")

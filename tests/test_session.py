@@ -40,7 +40,7 @@ def test_habitual_code_gets_the_same_context_and_its_runtime_settings(kernel):
         'config("spark.executor.memory", "3g")',
         'config("spark.driver.memory", "3g")',
         'config("spark.sql.warehouse.dir", "/elsewhere")',
-        'config("spark.jars.packages", "a:b:1")',
+        'remote("sc://127.0.0.1:15002")',
         'config("hive.metastore.uris", "thrift://127.0.0.1:9083")',
         "withExtensions(extensions -> null)",
     ],

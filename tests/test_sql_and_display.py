@@ -220,3 +220,11 @@ def test_a_cached_small_query_is_shown_from_the_cache(kernel):
     kernel.run('var stamped = spark.range(2).withColumn("t", current_timestamp()).cache(); stamped.count();')
     assert kernel.run('display(stamped.orderBy("id"));').rows == kernel.run("display(stamped);").rows
     kernel.run("spark.catalog().clearCache();")
+
+
+def test_a_table_that_is_too_wide_is_cut_with_a_notice(kernel):
+    outcome = kernel.run(
+        'display(spark.range(1).select(IntStream.range(0, 2001).mapToObj(i -> lit(i).alias("c")).toArray(Column[]::new)));'
+    )
+    assert outcome.rows == [[str(n) for n in range(2000)]]
+    assert outcome.displays[0]["text/plain"].endswith("the first 2,000 of 2,001 columns (truncated)")

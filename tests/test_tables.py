@@ -1,13 +1,17 @@
 """One catalog for a home: sharing, formats and other readers."""
 
+import contextlib
 import os
 import signal
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
+import pyarrow
 import pytest
-from deltalake import DeltaTable
+from deltalake import DeltaTable, write_deltalake
+from deltalake.exceptions import CommitFailedError
 
 from crash_test import crash_test
 from kiln_client import Kernel, service_pid
@@ -183,3 +187,28 @@ def test_icebergs_own_sql_is_parsed(kernel):
 )
 def test_what_only_databricks_has_gets_a_hint(kernel, statement, hint):
     assert f"Hint: {hint}" in kernel.error(f"%sql {statement}")
+
+
+def test_kilns_and_deltalakes_appends_lose_nothing(kernel):
+    kernel.run("%sql CREATE TABLE both_ways (n BIGINT)")
+    folder, theirs = kernel.home / "dbfs/user/hive/warehouse/both_ways", []
+    with ThreadPoolExecutor() as pool:
+        ours = pool.submit(
+            kernel.run, 'for (int n = 1; n <= 8; n++) spark.sql("INSERT INTO both_ways VALUES (-" + n + ")");'
+        )
+        while not ours.done() and len(theirs) < 90:
+            with contextlib.suppress(CommitFailedError):
+                write_deltalake(folder, pyarrow.table({"n": [len(theirs)]}), mode="append")
+                theirs.append(len(theirs))
+            time.sleep(0.05)
+        ours.result()
+    expected = list(range(-8, len(theirs)))
+    assert sorted(DeltaTable(folder).to_pyarrow_table()["n"].to_pylist()) == expected
+    assert kernel.sql("SELECT count(*), sum(n) FROM both_ways") == [[str(len(expected)), str(sum(expected))]]
+
+
+def test_two_kernels_overwrites_leave_one_result(kernel, other):
+    write = 'for (int i = 0; i < 4; i++) spark.range(0, 20, 1, 2).map((MapFunction<Long, Long>) n -> { Thread.sleep(10); return n; }, Encoders.LONG()).write().mode("overwrite").json("/overwritten");'
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda writer: writer.run(write), (kernel, other)))
+    assert kernel.sql("SELECT count(*) FROM json.`/overwritten`") == [["20"]]

@@ -1,12 +1,13 @@
 """Cell code inside Spark tasks: the same answers in local mode and on executor JVMs."""
 
+import os
 import subprocess
 import zipfile
 
 import pytest
 
 from kiln_client import Kernel, make_home
-from servers import JAVA
+from servers import JARS, JAVA
 from support import eventually
 
 TWO = "sc.parallelize(List.of(1, 2), 2)"
@@ -252,3 +253,51 @@ def test_a_local_mount_reaches_the_tasks(spark, tmp_path):
     )
     assert len(list(tmp_path.glob("out/part-*"))) == 2
     spark.run("%fs unmount /mnt/tasks")
+
+
+def test_asserts_are_checked_in_tasks(spark):
+    assert "AssertionError: not 2" in spark.error(f'{TWO}.foreach(n -> {{ assert n < 2 : "not " + n; }});')
+
+
+def test_a_killed_task_runs_its_cleanup(spark, tmp_path):
+    spark.run(f'void mark(String name) throws Exception {{ Files.writeString(Path.of("{tmp_path}", name), ""); }}')
+    request = spark.send(
+        f'{TWO}.foreach(n -> {{ try {{ mark("in" + n); while (n > 0) if (n == 2) Thread.sleep(10); }} finally {{ Thread.sleep(500); mark("out" + n); }} }});'
+    )
+    eventually(lambda: (tmp_path / "in1").exists() and (tmp_path / "in2").exists())
+    spark.manager.interrupt_kernel()
+    assert spark.collect(request).reply["ename"] == "Interrupted"
+    eventually(lambda: (tmp_path / "out1").exists() and (tmp_path / "out2").exists(), 30)
+
+
+def test_an_added_jdbc_driver_is_found_everywhere(spark, tmp_path):
+    (tmp_path / "Shop.java").write_text("""package shop;
+        public class Shop extends org.sqlite.JDBC {
+          static { try { java.sql.DriverManager.registerDriver(new Shop()); } catch (Exception e) { throw new Error(e); } }
+          public boolean acceptsURL(String url) { return url.equals("jdbc:shop"); }
+          public java.sql.Connection connect(String url, java.util.Properties p) throws java.sql.SQLException {
+            if (acceptsURL(url)) org.slf4j.LoggerFactory.getLogger("shop").warn("connecting");
+            return acceptsURL(url) ? super.connect("jdbc:sqlite::memory:", new java.util.Properties()) : null;
+          }
+        }""")
+    libraries = os.pathsep.join(str(next(JARS.glob(f"*.{name}-*"))) for name in ("sqlite-jdbc", "slf4j-api"))
+    subprocess.run([JAVA + "c", "-cp", libraries, "-d", tmp_path, tmp_path / "Shop.java"], check=True)
+    with zipfile.ZipFile(tmp_path / "shop.jar", "w") as jar:
+        jar.write(tmp_path / "shop/Shop.class", "shop/Shop.class")
+        jar.writestr("META-INF/services/java.sql.Driver", "shop.Shop")
+    spark.run(f"{TWO}.foreach(n -> java.sql.DriverManager.getDrivers()); java.sql.DriverManager.getDrivers();")
+    spark.run(f'%maven "{tmp_path}/shop.jar"')
+
+    opened = spark.run('java.sql.DriverManager.getConnection("jdbc:shop").isClosed()')
+    assert (opened.result, opened.stream("stderr")) == ("false", "WARN shop: connecting\n")
+    assert (
+        spark.value(f'{TWO}.map(n -> java.sql.DriverManager.getConnection("jdbc:shop").isClosed()).collect()')
+        == "[false, false]"
+    )
+    assert (
+        spark.value('spark.read().jdbc("jdbc:shop", "(SELECT * FROM sqlite_master)", new Properties()).count()') == "0"
+    )
+    found = (
+        'ServiceLoader.load(java.sql.Driver.class).stream().anyMatch(each -> each.type().getName().equals("shop.Shop"))'
+    )
+    assert spark.value(f"new java.util.concurrent.ForkJoinPool(1).submit(() -> {found}).get()") == "true"

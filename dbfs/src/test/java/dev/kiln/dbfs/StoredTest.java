@@ -49,4 +49,15 @@ class StoredTest {
       assertThat(folder.toFile().list()).containsExactly("a");
     }
   }
+
+  @Test
+  void aFileThatComesDuringTheWriteIsNotReplaced(@TempDir java.nio.file.Path place)
+      throws IOException {
+    java.nio.file.Path file = place.resolve("1.json");
+    Stored stored = new Stored(LocalStore.open(new Configuration()), LocalStore.pathOf(file));
+    assertThatThrownBy(() -> stored.writeWhole(false, out -> Files.writeString(file, "theirs")))
+        .isInstanceOf(org.apache.hadoop.fs.FileAlreadyExistsException.class);
+    assertThat(file).hasContent("theirs");
+    assertThat(place.toFile().list()).containsExactly("1.json");
+  }
 }

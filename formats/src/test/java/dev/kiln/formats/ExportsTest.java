@@ -180,4 +180,39 @@ class ExportsTest {
     }
     return file;
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"# py", "-- sql", "// scala"})
+  void theEnvironmentBlockBelongsToNoCell(String form) throws IOException {
+    String[] parts = form.split(" ", -1);
+    String source =
+        """
+      # Databricks notebook source
+      # /// script
+      # [tool.databricks.environment]
+      #
+      # dependencies = [
+      #   "pandas",
+      # ]
+      # ///
+      # DBTITLE 1,First
+      # MAGIC %sql SELECT 1
+      """
+            .replace("#", parts[0])
+            .replace("\n", "\r\n");
+    Notebook notebook = SourceFormat.parse(source, parts[1], "a").orElseThrow();
+    assertThat(notebook.cells())
+        .map(cell -> cell.metadata().path("title").asText() + ": " + cell.source())
+        .containsExactly("First: %sql SELECT 1");
+    assertThat(notebook.json().at("/metadata/databricks_environment").asText()).contains("pandas");
+  }
+
+  @Test
+  void aJavaCellThatLooksLikeThatBlockIsKept() throws IOException {
+    Notebook notebook = Notebook.empty();
+    notebook.addCell("code", "// /// script\n// ///\n1");
+    assertThat(SourceFormat.parse(SourceFormat.write(notebook), "java", "a").orElseThrow().cells())
+        .map(NotebookCell::source)
+        .containsExactly("// /// script\n// ///\n1");
+  }
 }

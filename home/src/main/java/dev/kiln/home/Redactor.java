@@ -118,12 +118,17 @@ public final class Redactor {
     if (start == text.length()) {
       return 0;
     }
-    int startOfMark = hiddenIn(text).previousClearBit(start) + 1;
-    if (startOfMark < start && start - startOfMark < MAX_HELD_CHARS) {
-      start = startOfMark;
+    // A cut inside a mark would show part of a secret, and one inside a word would make two words.
+    BitSet hidden = hiddenIn(text);
+    int cut = start;
+    while (cut > 0
+        && start - cut < MAX_HELD_CHARS
+        && ((hidden.get(cut - 1) && hidden.get(cut))
+            || (Character.isLetterOrDigit(text.charAt(cut - 1))
+                && Character.isLetterOrDigit(text.charAt(cut))))) {
+      cut--;
     }
-
-    return text.length() - start;
+    return text.length() - (start - cut < MAX_HELD_CHARS ? cut : start);
   }
 
   /** Where the longest ending of the text begins that is a start of the secret. */

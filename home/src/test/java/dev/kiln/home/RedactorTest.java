@@ -2,59 +2,154 @@ package dev.kiln.home;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RedactorTest {
+  private static final String KEY = "wJalrXUtnFEMI/K7MDENG/bPxRfiCYzq81MadeUp";
+
+  private final Redactor redactor = new Redactor();
+
   @Test
   void hidesOverlappingSecretsWhole() {
-    Redactor redactor = new Redactor();
-    redactor.add("abcd");
-    redactor.add("cdef\n");
-    assertThat(redactor.redact("1 abcdef 2 abcd")).isEqualTo("1 [REDACTED] 2 [REDACTED]");
+    redactor.add("ab-cd");
+    redactor.add("cd-ef\n");
+    assertThat(redactor.redact("1 ab-cd-ef 2 ab-cd")).isEqualTo("1 [REDACTED] 2 [REDACTED]");
   }
 
   @Test
   void hidesEscapedForms() {
-    Redactor redactor = new Redactor();
     redactor.add("a/<b>\"");
     assertThat(redactor.redact("a/&lt;b&gt;&quot; a%2F%3Cb%3E%22 a/<b>\\\""))
         .isEqualTo("[REDACTED] [REDACTED] [REDACTED]");
   }
 
-  @Test
-  void takesSecretsFromSettingsByName() {
-    Redactor redactor = new Redactor();
-    redactor.addSettings(
-        Map.of("MY_PASSWORD", "swordfish", "MAX_TOKENS", "4096", "CITY", "Trondheim"));
-    assertThat(redactor.redact("swordfish 4096 Trondheim")).isEqualTo("[REDACTED] 4096 Trondheim");
+  @ParameterizedTest
+  @CsvSource({
+    "MY_PASSWORD, swordfish, true",
+    "fs.azure.account.key.a.blob.core.windows.net, c2VjcmV0, true",
+    "fs.azure.sas.c.a.blob.core.windows.net, sig=abc1, true",
+    "fs.azure.account.oauth2.client.secret, swordfish, true",
+    "fs.s3a.encryption.key, swordfish, true",
+    "fs.s3a.bucket.b.session.token, swordfish, true",
+    "spark.sql.catalog.c.credential, id:swordfish, true",
+    "spark.sql.catalog.c.adls.connection-string.a, swordfish, true",
+    "KILN_SECRET_A__KEY_FILE, /9j4AAQ, true",
+    "MAX_TOKENS, 4096, false",
+    "CITY, Trondheim, false",
+    "TOKEN_FILE, /home/ann/project/token, false",
+    "fs.s3a.aws.credentials.provider, org.example.Keys, false"
+  })
+  void takesSecretsFromSettingsByName(String name, String value, boolean hidden) {
+    redactor.addSettings(Map.of(name, value));
+    assertThat(redactor.redact(value)).isEqualTo(hidden ? Redactor.MARK : value);
   }
 
-  @Property(seed = "1", tries = 300)
-  void aStreamCutAnywhereShowsNoSecret(@ForAll("pieces") List<String> pieces) {
-    Redactor redactor = new Redactor();
-    redactor.add("abab");
-    StringBuilder shown = new StringBuilder();
-    String held = "";
-    for (String piece : pieces) {
-      String text = redactor.redact(held + piece);
-      int decided = text.length() - redactor.undecidedSuffix(text);
-      shown.append(text, 0, decided);
-      held = text.substring(decided);
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "jdbc:postgresql://h/db?user=u&password=#&ssl=true", "jdbc:mysql://u:#@h:3306/db",
+            "jdbc:sqlserver://h;user=u;Password=#;x=1",
+        "jdbc:oracle:thin:u/#@//h:1521/s", "jdbc:h2:mem:a;PWD=#", "| jdbc:db2://h:1/d:password=#; |"
+      })
+  void hidesThePasswordOfAUrl(String url) {
+    assertThat(redactor.redact(url.replace("#", "tiger")))
+        .isEqualTo(url.replace("#", Redactor.MARK));
+    assertThat(streamed(url.replace("#", "tiger").chars().mapToObj(Character::toString).toList()))
+        .isEqualTo(url.replace("#", Redactor.MARK));
+    redactor.addSettings(Map.of("url", url.replace("#", "tiger")));
+    assertThat(redactor.redact("a tiger")).isEqualTo("a [REDACTED]");
+  }
+
+  @Test
+  void leavesUrlsThatHaveNone() {
+    String text =
+        "http://h:80/a@b wasbs://c@a.blob.core.windows.net/x jdbc:sqlite:a.db password=mine";
+    assertThat(redactor.redact(text)).isEqualTo(text);
+  }
+
+  @Test
+  void aShortPlainSecretIsHiddenOnlyAsAWord() {
+    redactor.add("postgres");
+    redactor.add("hunter2");
+    assertThat(
+            redactor.redact(
+                "postgres@jdbc:postgresql user=postgres a\\npostgres mypostgres xhunter2x"))
+        .isEqualTo(
+            "[REDACTED]@jdbc:postgresql user=[REDACTED] a\\n[REDACTED] mypostgres x[REDACTED]x");
+  }
+
+  @Test
+  void everyLongPieceIsHidden() {
+    redactor.add(KEY);
+    for (int start = 0; start < KEY.length(); start++) {
+      for (int end = start + 12; end <= KEY.length(); end++) {
+        assertThat(redactor.redact("|" + KEY.substring(start, end) + "...|"))
+            .isEqualTo("|[REDACTED]...|");
+      }
     }
-    assertThat(shown + held).doesNotContain("abab");
-    assertThat((shown + held).contains(Redactor.MARK))
-        .isEqualTo(String.join("", pieces).contains("abab"));
+    assertThat(redactor.redact("K7MDENG/ wJalrX")).isEqualTo("[REDACTED] wJalrX");
+  }
+
+  @Test
+  void thePlainPartsOfASecretGarbleNothing() {
+    redactor.add("-----BEGIN-------------\n                production_db");
+    String text = "+------------------+\n|production        |";
+    assertThat(redactor.redact(text)).isEqualTo(text);
+  }
+
+  @Property(seed = "1", tries = 500)
+  void aStreamCutAnywhereShowsWhatTheWholeTextWould(
+      @ForAll("parts") List<String> parts, @ForAll Random cuts) {
+    redactor.add(KEY);
+    redactor.add("ab-ab");
+    redactor.add("postgres");
+    String text = String.join("", parts);
+    List<String> writes = new ArrayList<>();
+    for (int at = 0; at < text.length(); at += writes.get(writes.size() - 1).length()) {
+      writes.add(text.substring(at, Math.min(text.length(), at + 1 + cuts.nextInt(9))));
+    }
+    assertThat(streamed(writes).replaceAll("(\\[REDACTED])+", "#"))
+        .isEqualTo(redactor.redact(text).replace(Redactor.MARK, "#"));
   }
 
   @Provide
-  Arbitrary<List<String>> pieces() {
-    return Arbitraries.strings().withChars("abx").ofMaxLength(4).list().ofMaxSize(12);
+  Arbitrary<List<String>> parts() {
+    return Arbitraries.of(
+            KEY,
+            KEY.substring(3, 17),
+            KEY.substring(20, 25),
+            "ab",
+            "-",
+            " postgres",
+            "ql",
+            "\n",
+            " jdbc:x://h?password=",
+            "&")
+        .list()
+        .ofMaxSize(8);
+  }
+
+  private String streamed(List<String> writes) {
+    StringBuilder shown = new StringBuilder();
+    String held = "";
+    for (String write : writes) {
+      String text = held + write;
+      int decided = text.length() - redactor.undecidedSuffix(text);
+      shown.append(redactor.redact(text.substring(0, decided)));
+      held = text.substring(decided);
+    }
+    return shown + redactor.redact(held);
   }
 }

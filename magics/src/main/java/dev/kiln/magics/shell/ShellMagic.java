@@ -75,14 +75,17 @@ public final class ShellMagic implements Magic {
     // A file, since an argument is limited in size, and any user can read one in ps.
     Path file = Files.writeString(Files.createTempFile(scratch, "cell", ".sh"), script + "\n");
     List<String> problems = new ArrayList<>();
+    boolean inNamespace = !command.isEmpty();
+    NamespaceSymptoms symptoms = new NamespaceSymptoms(output.open("stdout"));
     try {
       // Run as a string under this name, bash's messages read "%sh: line 2: ...".
       command.addAll(
           List.of(
               "bash", strict ? "-ec" : "-c", "eval \"$(shift $#; cat \"$KILN_CELL\")\"", "%sh"));
-      int status =
-          ShellProcess.run(
-              command, environment -> prepare(environment, file), output.open("stdout"));
+      int status = ShellProcess.run(command, environment -> prepare(environment, file), symptoms);
+      if (inNamespace && symptoms.seen()) {
+        output.warn(NamespaceSymptoms.ADVICE);
+      }
       if (status != 0) {
         problems.add("The script ended with exit status " + status + ".");
         stores.stream()

@@ -32,4 +32,11 @@ class WordsTest {
   Arbitrary<List<String>> words() {
     return Arbitraries.strings().withChars("a '\"\\#\n").ofMaxLength(6).list().ofMaxSize(5);
   }
+
+  @Test
+  void onlyWhatStandsOutsideQuotesIsAWildcard() {
+    assertThat(Words.split("\"r[1]\" 'a b{'/*.csv c\\?"))
+        .map(Words.Word::pattern)
+        .containsExactly("r\\[1\\]", "a b\\{/*.csv", "c\\\\?");
+  }
 }

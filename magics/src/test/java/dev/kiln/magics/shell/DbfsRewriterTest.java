@@ -1,8 +1,10 @@
 package dev.kiln.magics.shell;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.kiln.dbfs.DbfsFolder;
+import dev.kiln.kernel.cell.CellFailure;
 import java.util.List;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -14,26 +16,55 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DbfsRewriterTest {
+  /** In these scripts, @ is a /dbfs that is rewritten, and § one that stays. */
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "@",
+        "@/bin/job",
         "ls @/a @;",
         "cat \"@/a b\" '@'",
-        "a=@/x b=\"@\"",
         "x >@/a",
-        "x >\"@/a\" <'@/b'",
-        "[\"@/a\"]",
-        "$(ls @)",
-        "tar -C@",
-        "${A:-@/a}",
-        "curl file://@/a",
-        "PATH=$PATH:@/bin",
-        "open('@/a')",
-        "@/mnt/s3x"
+        "x 2>\"@/a\" <'@/b'",
+        "n=$(ls @ | wc -l)",
+        "echo \"$(cat @/a)\"",
+        "tar -C @ -xf a.tar",
+        "curl -sSo @/a http://h",
+        "if [ -d @/a ]; then rm -r @/a; fi",
+        "LC_ALL=C sort \\\n @/a",
+        "grep 'x y' @/a",
+        "ls @/mnt/s3x",
+        "ls @ # as in §/a",
+        "cat > @/job.conf <<'END'\ninput=§/raw\nrm §/a\nEND\nls @",
+        "tee a <<-END\n\t§/raw\n\tEND\nls @"
       })
-  void rewritesAPathThatBeginsWithDbfs(String script) {
-    assertThat(rewrite(script.replace("@", "/dbfs"))).isEqualTo(script.replace("@", "/R"));
+  void rewritesWhatIsSurelyAPathAndLeavesWhatIsSurelyText(String script) {
+    assertThat(rewrite(script.replaceAll("[@§]", "/dbfs")))
+        .isEqualTo(script.replace("@", "/R").replace("§", "/dbfs"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "echo @/a > list",
+        "printf '%s' @",
+        "a=@/x",
+        "grep @/a log",
+        "grep -c '@' log",
+        "sed 's|@|x|' a",
+        "find . -path @/a",
+        "cat <<< @/a",
+        "./job @/a",
+        "python -c \"open('@/a')\"",
+        "python <<END\nopen('@/a')\nEND",
+        "cat <<END | sh\nrm @/a\nEND",
+        "cat > a <<END\n$(ls @)\nEND",
+        "ls ${A:-@/a}",
+        "tar --exclude @/a -cf a.tar b",
+        "ls `echo @`"
+      })
+  void refusesWhatCouldBeEither(String script) {
+    assertThatThrownBy(() -> rewrite("true\n" + script.replace("@", "/dbfs")))
+        .hasMessageMatching("Nothing was run: /dbfs in line [23] .*\\$DBFS_ROOT.*");
   }
 
   @ParameterizedTest
@@ -49,10 +80,11 @@ class DbfsRewriterTest {
         "${A}/dbfs",
         "\"$A\"/dbfs",
         "http://dbfs/x",
-        "/a/*/dbfs"
+        "/a/*/dbfs",
+        "/d\"\"bfs"
       })
-  void leavesOtherPaths(String script) {
-    assertThat(rewrite(script)).isEqualTo(script);
+  void leavesOtherPaths(String word) {
+    assertThat(rewrite("ls " + word)).isEqualTo("ls " + word);
   }
 
   @Test
@@ -61,16 +93,22 @@ class DbfsRewriterTest {
         .isEqualTo("mv a " + DbfsFolder.OUT_OF_REACH + "/mnt/s3");
   }
 
-  @Property(seed = "1", tries = 300)
+  @Property(seed = "1", tries = 1000)
   void nothingButTheWordIsEverChanged(@ForAll("script") String script) {
-    assertThat(rewrite(script).replace("/R", "/dbfs")).isEqualTo(script);
+    try {
+      assertThat(rewrite(script).replace("/R", "/dbfs")).isEqualTo(script);
+    } catch (CellFailure refused) {
+      assertThat(script).contains("/dbfs");
+    }
   }
 
   @Provide
   Arbitrary<String> script() {
-    return Arbitraries.of("/dbfs", "/", "a", " ", "\"", "'", "$1", "\\", "\n", "=")
+    return Arbitraries.of(
+            "/dbfs", "/", "ls", "cat", " ", "\"", "'", "$1", "\\", "\n", "=", "$(", ")", "<<", ">",
+            "&", "|", "#", "`")
         .list()
-        .ofMaxSize(10)
+        .ofMaxSize(12)
         .map(parts -> String.join("", parts));
   }
 

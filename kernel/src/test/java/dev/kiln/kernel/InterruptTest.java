@@ -1,0 +1,124 @@
+package dev.kiln.kernel;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.kiln.kernel.cell.Cell;
+import dev.kiln.kernel.output.Output;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * Cells call {@code ready()} to be interrupted, and {@code note(text)} to show how far they got.
+ */
+@Timeout(60)
+public class InterruptTest {
+  private static final Semaphore READY = new Semaphore(0);
+  private static final List<String> NOTES = new CopyOnWriteArrayList<>();
+  private static Kernel kernel;
+
+  public static void ready() {
+    READY.release();
+  }
+
+  public static void record(String note) {
+    NOTES.add(note);
+  }
+
+  @BeforeAll
+  static void start(@TempDir Path scratch) {
+    kernel = new Kernel(new Output(text -> text), scratch);
+    kernel
+        .java()
+        .start(
+            List::of,
+            List.of("static dev.kiln.kernel.InterruptTest.*"),
+            CompletableFuture.completedFuture(true));
+    assertThat(
+            run(
+                """
+        boolean on = true;
+        void note(String text) throws Exception { for (int i = 0; i < 3; i++) Thread.sleep(5); record(text); }
+        void spin() { ready(); while (on) {} }
+        void nap() throws Exception { ready(); Thread.sleep(600_000); }
+        record Door(String name) implements AutoCloseable { public void close() throws Exception { note(name); } }
+        """,
+                0))
+        .isEqualTo(new CellResult.Done());
+  }
+
+  @AfterAll
+  static void stop() {
+    kernel.close();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "try { spin(); } finally { note(\"a\"); note(\"b\"); }",
+        "try { try { nap(); } finally { note(\"a\"); } } finally { note(\"b\"); }",
+        "try (var b = new Door(\"b\"); var a = new Door(\"a\")) { spin(); }",
+        "try (var b = new Door(\"b\")) { try { nap(); } catch (InterruptedException e) {} finally { note(\"a\"); } }",
+        "try { nap(); } catch (InterruptedException e) { on = true; } finally { for (var n : \"a b\".split(\" \")) note(n); } note(\"never\");",
+        "try { spin(); } finally { new StringBuilder(on ? \"a\" : \"x\").chars().forEach(c -> {}); note(\"a\"); try { Integer.parseInt(\"\"); } catch (Exception e) { note(\"b\"); } }",
+        "for (int i = 0; ; i++) { try { if (i == 0) nap(); } catch (Exception e) {} finally { if (i == 0) { note(\"a\"); note(\"b\"); } } }",
+        "{ var worker = new Thread(() -> { try (var a = new Door(\"a\")) { spin(); } catch (Throwable e) {} }); worker.start(); try { worker.join(); } finally { worker.join(); note(\"b\"); } }"
+      })
+  void cleanupRunsAndNothingAfterIt(String cell) {
+    assertThat(run(cell, 1)).extracting("name").isEqualTo("Interrupted");
+    assertThat(NOTES).containsExactly("a", "b");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"spin();", "nap();", "ready(); while (true) {}"})
+  void aSecondInterruptStopsCleanupThatHangs(String hang) {
+    assertThat(
+            run(
+                "try { try { spin(); } finally { note(\"a\"); "
+                    + hang
+                    + " } } finally { note(\"b\"); }",
+                2))
+        .extracting("message")
+        .isEqualTo("The cell was stopped.");
+    assertThat(NOTES).containsExactly("a", "b");
+  }
+
+  @Test
+  void assertsAreChecked() {
+    assertThat(run("class Gate { Gate() { assert !on : \"closed\"; } } new Gate();", 0))
+        .extracting("message")
+        .isEqualTo("closed");
+  }
+
+  @Test
+  void skipRunsNothing() {
+    assertThat(run("%skip\nnote(\"a\"); not Java", 0)).isEqualTo(new CellResult.Done());
+    assertThat(NOTES).isEmpty();
+  }
+
+  private static CellResult run(String cell, int interrupts) {
+    NOTES.clear();
+    READY.drainPermits();
+    CompletableFuture<CellResult> result =
+        CompletableFuture.supplyAsync(() -> kernel.execute(new Cell("In", cell), () -> {}));
+    for (int sent = 0; sent < interrupts && !result.isDone(); ) {
+      if (READY.tryAcquire()) {
+        kernel.interrupt();
+        sent++;
+      }
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+    }
+    return result.join();
+  }
+}
