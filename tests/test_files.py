@@ -155,6 +155,8 @@ def test_scripts_have_a_real_dbfs_and_their_text_stays(kernel):
     assert kernel.run(script).stream("stdout") == f"{os.getuid()}\n{kernel.folder}\n"
     assert kernel.value("%fs head /tmp/called") == "/dbfs/raw\n"
     assert not Path("/dbfs").exists()
+    kernel.run("!ln -s /dbfs/tmp/called /dbfs/tmp/linked")
+    assert kernel.value("%fs head /tmp/linked") == "/dbfs/raw\n"
     assert "--no-namespace" in kernel.run("!mkdir /kiln-test || true").stream("stderr")
 
 

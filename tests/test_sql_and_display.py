@@ -227,4 +227,4 @@ def test_a_table_that_is_too_wide_is_cut_with_a_notice(kernel):
         'display(spark.range(1).select(IntStream.range(0, 2001).mapToObj(i -> lit(i).alias("c")).toArray(Column[]::new)));'
     )
     assert outcome.rows == [[str(n) for n in range(2000)]]
-    assert outcome.displays[0]["text/plain"].endswith("the first 2,000 of 2,001 columns (truncated)")
+    assert outcome.displays[0]["text/plain"].strip().endswith("the first 2,000 of 2,001 columns (truncated)")

@@ -274,6 +274,7 @@ def test_an_added_jdbc_driver_is_found_everywhere(spark, tmp_path):
     (tmp_path / "Shop.java").write_text("""package shop;
         public class Shop extends org.sqlite.JDBC {
           static { try { java.sql.DriverManager.registerDriver(new Shop()); } catch (Exception e) { throw new Error(e); } }
+          public static Class<?> find(String name) throws Exception { return Class.forName(name); }
           public boolean acceptsURL(String url) { return url.equals("jdbc:shop"); }
           public java.sql.Connection connect(String url, java.util.Properties p) throws java.sql.SQLException {
             if (acceptsURL(url)) org.slf4j.LoggerFactory.getLogger("shop").warn("connecting");
@@ -297,6 +298,7 @@ def test_an_added_jdbc_driver_is_found_everywhere(spark, tmp_path):
     assert (
         spark.value('spark.read().jdbc("jdbc:shop", "(SELECT * FROM sqlite_master)", new Properties()).count()') == "0"
     )
+    assert spark.value("record Mine() {} shop.Shop.find(Mine.class.getName()) == Mine.class") == "true"
     found = (
         'ServiceLoader.load(java.sql.Driver.class).stream().anyMatch(each -> each.type().getName().equals("shop.Shop"))'
     )

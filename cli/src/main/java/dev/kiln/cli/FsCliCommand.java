@@ -13,6 +13,7 @@ import dev.kiln.magics.fs.Words;
 import dev.kiln.spark.log.KernelLog;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -44,10 +45,12 @@ final class FsCliCommand implements Callable<Integer>, FsCommand.Results {
     boolean helps = words.isEmpty() || words.get(0).equals("help");
     Fs fs = new Fs(dbfs, helps ? System.out::println : System.err::println);
     // The shell has taken the quotes off, so a name can't be told from a pattern.
-    boolean wildcards = glob || helps || !Set.of("rm", "mv").contains(words.get(0));
+    List<String> command = new ArrayList<>(words);
+    boolean wildcards =
+        command.remove("--glob") || glob || helps || !Set.of("rm", "mv").contains(words.get(0));
     try {
       new FsCommand(fs, dbfs)
-          .run(words.stream().map(word -> Words.Word.fromShell(word, wildcards)).toList(), this);
+          .run(command.stream().map(word -> Words.Word.fromShell(word, wildcards)).toList(), this);
     } catch (FileNotFoundException e) {
       throw new FileNotFoundException(
           e.getMessage() + new SparkAdvice(home).hint(e).map(hint -> " " + hint).orElse(""));

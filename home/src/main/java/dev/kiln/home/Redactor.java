@@ -29,6 +29,10 @@ public final class Redactor {
   private static final Pattern ESCAPE =
       Pattern.compile("(\\\\[nrt]|\\\\u\\p{XDigit}{4}|%\\p{XDigit}{2}|\\e\\[[\\d;]*m)\\z");
 
+  /** A name and its value, in a connection string, a query or JSON. */
+  private static final Pattern NAMED_PART =
+      Pattern.compile("(?<![\\w.-])([\\w.-]{1,60}+)(?:=|\"\\s*+:\\s*+\")([^;&\"]++)");
+
   private static final int MAX_ESCAPE_CHARS = 16;
 
   /** The most of a long secret that a stream holds back, to hide it under one mark. */
@@ -70,6 +74,13 @@ public final class Redactor {
       pieces = pieces.with(texts);
     }
     addPasswordsIn(value);
+    if (SecretPieces.isStructured(value)) {
+      NAMED_PART
+          .matcher(value)
+          .results()
+          .filter(part -> SecretSettings.isSecretPart(part.group(1)))
+          .forEach(part -> addPassword(part.group(2)));
+    }
   }
 
   /**
@@ -103,11 +114,13 @@ public final class Redactor {
   /**
    * For a stream: how many characters at the end of a text must wait for what follows. The text
    * before them can be redacted alone.
+   *
+   * @param leastChars the shortest start or piece of a secret that is worth waiting for
    */
-  public int undecidedSuffix(String text) {
+  public int undecidedSuffix(String text, int leastChars) {
     int start = text.length();
     while (start > 0
-        && text.length() - start < SecretPieces.LONG
+        && text.length() - start < SecretPieces.LONGEST
         && isInASecret(text.substring(start - 1))) {
       start--;
     }
@@ -115,7 +128,7 @@ public final class Redactor {
       start = Math.min(start, startOfUnfinished(form.text(), text));
     }
     start = Math.min(start, UrlPasswords.startOfUnfinished(text));
-    if (start == text.length()) {
+    if (text.length() - start < leastChars) {
       return 0;
     }
     // A cut inside a mark would show part of a secret, and one inside a word would make two words.
@@ -149,7 +162,13 @@ public final class Redactor {
 
   private void addPasswordsIn(String text) {
     for (UrlPasswords.Span span : UrlPasswords.in(text)) {
-      addSettings(Map.of("password", text.substring(span.start(), span.end())));
+      addPassword(text.substring(span.start(), span.end()));
+    }
+  }
+
+  private void addPassword(String value) {
+    if (SecretSettings.isSecret("password", value)) {
+      add(value);
     }
   }
 

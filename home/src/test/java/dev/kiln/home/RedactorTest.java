@@ -48,6 +48,7 @@ class RedactorTest {
     "KILN_SECRET_A__KEY_FILE, /9j4AAQ, true",
     "MAX_TOKENS, 4096, false",
     "CITY, Trondheim, false",
+    "fs.azure.account.keyprovider.a, org.example.Keys, false",
     "TOKEN_FILE, /home/ann/project/token, false",
     "fs.s3a.aws.credentials.provider, org.example.Keys, false"
   })
@@ -59,9 +60,15 @@ class RedactorTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "jdbc:postgresql://h/db?user=u&password=#&ssl=true", "jdbc:mysql://u:#@h:3306/db",
-            "jdbc:sqlserver://h;user=u;Password=#;x=1",
-        "jdbc:oracle:thin:u/#@//h:1521/s", "jdbc:h2:mem:a;PWD=#", "| jdbc:db2://h:1/d:password=#; |"
+        "jdbc:postgresql://h/db?user=u&password=#&ssl=true",
+        "jdbc:mysql://u:#@h:3306/db",
+        "jdbc:sqlserver://h;user=u;Password=#;x=1",
+        "jdbc:oracle:thin:u/#@//h:1521/s",
+        "jdbc:h2:mem:a;PWD=#",
+        "jdbc:sqlserver://h:1433;user=a@b;Database=my db; password=#",
+        "jdbc:spark://h;OAuth2Secret=#;a=1",
+        "jdbc:mysql://(host=h,password=#",
+        "| jdbc:db2://h:1/d:password=#; |"
       })
   void hidesThePasswordOfAUrl(String url) {
     assertThat(redactor.redact(url.replace("#", "tiger")))
@@ -75,7 +82,7 @@ class RedactorTest {
   @Test
   void leavesUrlsThatHaveNone() {
     String text =
-        "http://h:80/a@b wasbs://c@a.blob.core.windows.net/x jdbc:sqlite:a.db password=mine";
+        "http://h:80/a@b wasbs://c@a.blob.core.windows.net/x 1,https://zoom.example/j?pwd=abc,42 http://localhost:80... jdbc:sqlite:a.db password=mine";
     assertThat(redactor.redact(text)).isEqualTo(text);
   }
 
@@ -146,10 +153,41 @@ class RedactorTest {
     String held = "";
     for (String write : writes) {
       String text = held + write;
-      int decided = text.length() - redactor.undecidedSuffix(text);
+      int decided = text.length() - redactor.undecidedSuffix(text, 1);
       shown.append(redactor.redact(text.substring(0, decided)));
       held = text.substring(decided);
     }
     return shown + redactor.redact(held);
+  }
+
+  @Test
+  void hidesAPasswordWithPunctuationOrCutShort() {
+    assertThat(
+            redactor.redact(
+                "jdbc:mysql://u:c2V,j?@9==@h/db |jdbc:mysql://u:SuperSecret9...| jdbc:a:b;password='x y'"))
+        .isEqualTo(
+            "jdbc:mysql://u:[REDACTED]@h/db |jdbc:mysql://u:[REDACTED]...| jdbc:a:b;password=[REDACTED]");
+  }
+
+  @Test
+  void ofAStructuredSecretOnlyTheCredentialsAreHiddenInShortPieces() {
+    redactor.add("jdbc:postgresql://db.example.org/shop?password=correct-horse-battery");
+    redactor.add("sv=2020&st=2024-01-01T00:00:00Z&sig=" + KEY);
+    redactor.add(
+        "{\"type\": \"service_account\", \"hook\": \"https://example.org/T0abc123xyz789\"}");
+    String ordinary =
+        "jdbc:postgresql://localhost www.example.org 2020-01-01T00:00:00Z service_account";
+    assertThat(redactor.redact(ordinary)).isEqualTo(ordinary);
+    assertThat(
+            redactor.redact(
+                "ct-horse-batt " + KEY.substring(1, 13) + " abc123xyz ql://db.example.org/shop?pa"))
+        .isEqualTo("[REDACTED] [REDACTED] [REDACTED] [REDACTED]");
+  }
+
+  @Test
+  void aStreamKeepsAWordWhole() {
+    redactor.add("postgres");
+    assertThat(streamed(List.of("mypostgres", "\n", "postgres", "ql")))
+        .isEqualTo("mypostgres\npostgresql");
   }
 }

@@ -1,6 +1,7 @@
 package dev.kiln.kernel;
 
 import dev.kiln.kernel.cell.Interruption;
+import dev.kiln.kernel.runtime.Cleanup;
 import dev.kiln.kernel.runtime.StopOrder;
 import java.time.Duration;
 import java.time.Instant;
@@ -110,7 +111,9 @@ final class CellThread {
     Instant repeatAt = Instant.now().plus(REPEAT_INTERVAL);
     try {
       do {
-        StopOrder.enterCleanup(AWAITING_CHILD);
+        // Anew each time, since a second interrupt ends the sparing.
+        Cleanup.leave(AWAITING_CHILD);
+        Cleanup.enter(AWAITING_CHILD);
         if (Instant.now().isBefore(repeatAt)) {
           continue;
         }
@@ -129,7 +132,7 @@ final class CellThread {
         }
       } while (!await(outcome, whileWaiting));
     } finally {
-      StopOrder.leaveCleanup(AWAITING_CHILD);
+      Cleanup.leave(AWAITING_CHILD);
     }
     // The cell may have started more work since the interrupt.
     interruptActions.forEach(Runnable::run);
@@ -139,7 +142,7 @@ final class CellThread {
 
   /** If the thread ever returns to cell code, it must not carry on beside later cells. */
   private void abandon(CompletableFuture<?> outcome, @Nullable Thread stuck) {
-    StopOrder order = StopOrder.open(() -> Thread.currentThread().equals(stuck));
+    StopOrder order = StopOrder.open(() -> Thread.currentThread().equals(stuck), true);
     order.enforce(true);
     var unused = outcome.whenComplete((value, failure) -> order.close());
     executor.shutdown();

@@ -67,6 +67,12 @@ public class InterruptTest {
   @ValueSource(
       strings = {
         "try { spin(); } finally { note(\"a\"); note(\"b\"); }",
+        "try { on = true; } finally { ready(); Thread.sleep(200); note(\"a\"); note(\"b\"); } Thread.sleep(600_000);",
+        "try { on = true; } finally { \"\".length(); } try { nap(); } finally { \"\".length(); note(\"a\"); note(\"b\"); }",
+        "try { nap(); } finally { try { on = true; } finally { note(\"a\"); } note(\"b\"); }",
+        "try { spin(); } finally { note(\"a\"); var task = new java.util.concurrent.FutureTask<>(() -> { note(\"b\"); return 0; }); new Thread(task).start(); task.get(); }",
+        "void attempt() throws Exception { try { nap(); } finally { note(\"a\"); note(\"b\"); Integer.parseInt(\"\"); } } while (on) try { attempt(); } catch (Exception e) {}",
+        "void retry() throws Exception { try { nap(); } finally { note(\"a\"); if (on) note(\"b\"); throw new Exception(); } } while (on) try { retry(); } catch (Exception e) {}",
         "try { try { nap(); } finally { note(\"a\"); } } finally { note(\"b\"); }",
         "try (var b = new Door(\"b\"); var a = new Door(\"a\")) { spin(); }",
         "try (var b = new Door(\"b\")) { try { nap(); } catch (InterruptedException e) {} finally { note(\"a\"); } }",

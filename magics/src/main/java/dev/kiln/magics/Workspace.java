@@ -193,6 +193,7 @@ public final class Workspace {
     new MountTable(home).read();
     CellClassFiles.create(scratch);
     Kernel kernel = new Kernel(new Output(new Redaction()), scratch);
+    kernel.java().classes().loader().becomeSystemLoader();
     KernelLog.showWarningsOfUser(text -> kernel.output().warn(CellNames.plain(text)));
     current = new Workspace(home, scratch, kernel, rehearsal);
     Prelude.dbutils = current.equip(kernel);
@@ -234,8 +235,8 @@ public final class Workspace {
     }
 
     @Override
-    public int undecidedSuffix(String text) {
-      return Redactor.PROCESS.undecidedSuffix(text);
+    public int undecidedSuffix(String text, int leastChars) {
+      return Redactor.PROCESS.undecidedSuffix(text, leastChars);
     }
   }
 }

@@ -6,6 +6,7 @@ import static dev.kiln.spark.TestSession.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.kiln.spark.internal.DatabricksOptions;
 import java.sql.DriverManager;
 import java.util.List;
 import java.util.Properties;
@@ -68,5 +69,25 @@ class ReadersTest {
     }
     assertThat(SPARK.read().jdbc(url, "t", new Properties()).first().mkString(" "))
         .matches("5000000000 -9223372036854775807 70000 0.1234567890123 1.0E300 5000000000.50*");
+  }
+
+  @Test
+  void optionsThatReachNoPlanAreRefusedToo() {
+    sql("CREATE TABLE inserted (id BIGINT) USING parquet");
+    DataFrameWriter<Long> writer = SPARK.range(1).write().option("replaceWhere", "id = 0");
+    assertThatThrownBy(() -> DatabricksOptions.checkInsert(writer, "inserted"))
+        .hasMessageContaining("replaceWhere");
+    assertThatThrownBy(() -> DatabricksOptions.checked(SPARK.read().option("skipRows", 1), "csv"))
+        .hasMessageContaining("skipRows");
+    assertThatThrownBy(() -> SPARK.read().option("badRecordsPath", "/bad").table("inserted"))
+        .hasMessageContaining("badRecordsPath");
+  }
+
+  @Test
+  void aNewSqliteTableCanBeWritten() {
+    String url = "jdbc:sqlite:" + HOME.run().resolve("written.db");
+    SPARK.range(5_000_000_000L, 5_000_000_001L).write().jdbc(url, "t", new Properties());
+    assertThat(SPARK.read().jdbc(url, "t", new Properties()).first().get(0))
+        .isEqualTo(5_000_000_000L);
   }
 }

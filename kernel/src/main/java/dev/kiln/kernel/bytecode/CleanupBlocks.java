@@ -3,7 +3,7 @@ package dev.kiln.kernel.bytecode;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import dev.kiln.kernel.runtime.StopOrder;
+import dev.kiln.kernel.runtime.Cleanup;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,6 +19,7 @@ import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.FrameNode;
 import org.objectweb.asm.tree.InsnList;
+import org.objectweb.asm.tree.InsnNode;
 import org.objectweb.asm.tree.LabelNode;
 import org.objectweb.asm.tree.LdcInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
@@ -28,7 +29,7 @@ import org.objectweb.asm.tree.VarInsnNode;
 
 /**
  * Finds a method's {@code finally} blocks and uses of {@code close()}, and has them tell {@link
- * StopOrder} when they begin and end.
+ * Cleanup} when they begin and end.
  *
  * <p>javac writes a {@code finally} block several times: in a handler of all exceptions, and at
  * each way out of the code that this handler covers. The handler's copy is found first, and the
@@ -45,7 +46,7 @@ final class CleanupBlocks {
    */
   private record Block(
       int number,
-      AbstractInsnNode first,
+      List<AbstractInsnNode> code,
       Set<AbstractInsnNode> exits,
       Set<AbstractInsnNode> loopHeads) {}
 
@@ -83,19 +84,43 @@ final class CleanupBlocks {
   /** Adds the calls. Checkpoints must be in the method already. */
   void mark() {
     for (Block block : blocksByStart.values()) {
-      block.exits().forEach(exit -> insertBefore(exit, call("leaveCleanup", block.number())));
+      block.exits().forEach(exit -> insertBefore(exit, call("leave", block.number())));
       // The checkpoint before such a jump is inside the block, and so would never stop the loop.
       block.loopHeads().forEach(head -> insertBefore(head, Checkpoints.poll()));
     }
-    blocksByStart
-        .values()
-        .forEach(block -> insertBefore(block.first(), call("enterCleanup", block.number())));
+    for (Block block : blocksByStart.values()) {
+      LabelNode start = new LabelNode();
+      InsnList entry = call("enter", block.number());
+      entry.add(start);
+      insertBefore(block.code().get(0), entry);
+      leaveOnThrow(block.number(), start, block.code().get(block.code().size() - 1));
+    }
     // A library may be the one that calls it.
     if (isClose(method.name, method.desc)) {
       int number = BLOCK_NUMBERS.incrementAndGet();
-      method.instructions.insert(call("enterCleanup", number));
-      returnsIn(code).forEach(exit -> insertBefore(exit, call("leaveCleanup", number)));
+      LabelNode start = new LabelNode();
+      method.instructions.insert(start);
+      method.instructions.insert(call("enter", number));
+      returnsIn(code).forEach(exit -> insertBefore(exit, call("leave", number)));
+      leaveOnThrow(number, start, method.instructions.getLast());
     }
+  }
+
+  /**
+   * For an exception that the method doesn't catch. Its own handlers come first, and are exits.
+   * Blocks are taken in the order of their starts, so of two that nest, the outer one's handler is
+   * used.
+   */
+  private void leaveOnThrow(int block, LabelNode start, AbstractInsnNode last) {
+    LabelNode end = new LabelNode();
+    LabelNode handler = new LabelNode();
+    method.instructions.insert(last, end);
+    method.instructions.add(handler);
+    method.instructions.add(
+        new FrameNode(Opcodes.F_FULL, 0, new Object[0], 1, new Object[] {"java/lang/Throwable"}));
+    method.instructions.add(call("leave", block));
+    method.instructions.add(new InsnNode(Opcodes.ATHROW));
+    method.tryCatchBlocks.add(new TryCatchBlockNode(start, end, handler, null));
   }
 
   private void findFinally(LabelNode handler) {
@@ -109,10 +134,7 @@ final class CleanupBlocks {
       end++;
     }
     if (end + 1 >= code.size() || code.get(end + 1).getOpcode() != Opcodes.ATHROW) {
-      // It never throws the exception again, so there is no telling where it ends.
-      blocksByStart.put(
-          start,
-          new Block(BLOCK_NUMBERS.incrementAndGet(), code.get(start), returnsIn(code), Set.of()));
+      add(start, endOfAbruptBlock(start));
       return;
     }
     boolean onlyUnlocks =
@@ -121,15 +143,38 @@ final class CleanupBlocks {
       return;
     }
     add(start, end);
-    List<Integer> opcodes = opcodesOf(start, end);
+    List<String> shape = shapeOf(start, end);
     for (TryCatchBlockNode range : method.tryCatchBlocks) {
       // The handler doesn't cover an empty catch block, whose copy follows the exception's store.
       int copy =
           range.handler.equals(handler) ? positionOf(range.end) : positionOf(range.handler) + 1;
-      if (opcodesOf(copy, copy + opcodes.size()).equals(opcodes)) {
-        add(copy, copy + opcodes.size());
+      if (shapeOf(copy, copy + shape.size()).equals(shape)) {
+        add(copy, copy + shape.size());
       }
     }
+  }
+
+  /**
+   * A block that ends by a return, a throw or a jump of its own never rethrows, which would mark
+   * its end.
+   */
+  private int endOfAbruptBlock(int start) {
+    int reached = start;
+    int at = start;
+    for (; at < code.size() - 1; at++) {
+      int opcode = code.get(at).getOpcode();
+      if (opcode != Opcodes.GOTO) {
+        reached =
+            Checkpoints.targets(code.get(at)).mapToInt(this::positionOf).reduce(reached, Math::max);
+      }
+      if (at >= reached
+          && (opcode == Opcodes.GOTO
+              || opcode == Opcodes.ATHROW
+              || !returnsIn(List.of(code.get(at))).isEmpty())) {
+        break;
+      }
+    }
+    return at + 1;
   }
 
   private void add(int start, int end) {
@@ -146,13 +191,20 @@ final class CleanupBlocks {
         .filter(at -> (at < start || at >= end) && at < code.size())
         .map(code::get)
         .forEach(exits::add);
-    blocksByStart.putIfAbsent(
-        start, new Block(BLOCK_NUMBERS.incrementAndGet(), code.get(start), exits, loopHeads));
+    // A short block can look like the start of a longer one.
+    blocksByStart.merge(
+        start,
+        new Block(BLOCK_NUMBERS.incrementAndGet(), inside, exits, loopHeads),
+        (known, found) -> known.code().size() >= found.code().size() ? known : found);
   }
 
-  private List<Integer> opcodesOf(int start, int end) {
+  /** What copies have in common. Their variables' slots and their labels differ. */
+  private List<String> shapeOf(int start, int end) {
     return code.subList(Math.min(start, code.size()), Math.min(end, code.size())).stream()
-        .map(AbstractInsnNode::getOpcode)
+        .map(
+            each ->
+                each.getOpcode()
+                    + (each instanceof MethodInsnNode call ? call.owner + call.name : ""))
         .toList();
   }
 
@@ -197,7 +249,7 @@ final class CleanupBlocks {
     call.add(new LdcInsnNode(block));
     call.add(
         new MethodInsnNode(
-            Opcodes.INVOKESTATIC, Type.getInternalName(StopOrder.class), name, "(I)V"));
+            Opcodes.INVOKESTATIC, Type.getInternalName(Cleanup.class), name, "(I)V"));
     return call;
   }
 }

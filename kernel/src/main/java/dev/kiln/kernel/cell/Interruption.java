@@ -1,5 +1,6 @@
 package dev.kiln.kernel.cell;
 
+import dev.kiln.kernel.runtime.Cleanup;
 import dev.kiln.kernel.runtime.StopOrder;
 import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.ForkJoinWorkerThread;
@@ -15,6 +16,7 @@ public final class Interruption {
       new InheritableThreadLocal<>();
 
   private @Nullable Thread cellThread;
+  private Cleanup cleanup = Cleanup.ofCurrentThread();
   private volatile @Nullable StopOrder order;
   private boolean shielded;
   private boolean closed;
@@ -22,6 +24,7 @@ public final class Interruption {
   /** Makes the calling thread, and those that it starts, subject to this interruption. */
   public synchronized void enter() {
     cellThread = Thread.currentThread();
+    cleanup = Cleanup.resetCurrentThread();
     OF_THREAD.set(this);
   }
 
@@ -35,7 +38,7 @@ public final class Interruption {
   public synchronized void request() {
     if (!closed) {
       StopOrder earlier = order;
-      StopOrder next = StopOrder.open(this::coversCurrentThread);
+      StopOrder next = StopOrder.open(this::coversCurrentThread, earlier != null);
       next.enforce(true);
       order = next;
       if (earlier != null) {
@@ -50,7 +53,7 @@ public final class Interruption {
   public synchronized void wake() {
     StopOrder current = order;
     if (current != null && cellThread != null && !shielded) {
-      current.interruptUnlessSpared(cellThread);
+      current.interrupt(cellThread, cleanup);
     }
   }
 
@@ -59,7 +62,7 @@ public final class Interruption {
    */
   public synchronized boolean isCleaningUp() {
     StopOrder current = order;
-    return current != null && cellThread != null && current.spares(cellThread);
+    return current != null && cellThread != null && current.spares(cleanup);
   }
 
   /** From now on no request stops the threads that the cell has left behind. */
@@ -129,6 +132,6 @@ public final class Interruption {
 
   private boolean stopsCurrentThread() {
     StopOrder current = order;
-    return current != null && !current.spares(Thread.currentThread());
+    return current != null && !current.spares(Cleanup.ofCurrentThread());
   }
 }

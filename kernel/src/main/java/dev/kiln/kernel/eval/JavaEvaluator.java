@@ -129,7 +129,7 @@ public final class JavaEvaluator {
   /**
    * Starts the compiler in the background, so that only Java cells wait for it.
    *
-   * @param jars gives those that have joined the JVM's class path, and may wait for them
+   * @param jars gives those that have joined the class loader, and may wait for them
    * @param imports each a class, a package ({@code java.util.*}) or members ({@code static a.B.*})
    * @param goodTime completes when it should start even though nothing needs it yet
    */

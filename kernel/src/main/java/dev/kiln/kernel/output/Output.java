@@ -29,10 +29,20 @@ public final class Output {
   private static final int MAX_DISPLAYS = 10_000;
   private static final long MAX_DISPLAY_CHARS = 200_000_000;
 
+  /**
+   * Almost any letter could be part of a secret. After a pause or a switch of streams, only this
+   * many wait.
+   */
+  private static final int TELLING_CHARS = 4;
+
+  private static final Duration PAUSE = Duration.ofSeconds(1);
+
   private final OutputFilter filter;
   private final Map<String, String> undecided = new LinkedHashMap<>();
   private @Nullable Frontend frontend;
   private StreamBatcher batcher = new StreamBatcher((name, text) -> {});
+  private String lastStream = "stdout";
+  private long lastPrintNanos;
   private int displays;
   private long displayChars;
 
@@ -151,9 +161,18 @@ public final class Output {
   }
 
   private synchronized void print(String name, String text) {
+    if (!name.equals(lastStream)) {
+      write(lastStream, "", TELLING_CHARS);
+    }
+    lastStream = name;
+    lastPrintNanos = System.nanoTime();
+    write(name, text, 1);
+  }
+
+  private void write(String name, String text, int leastHeld) {
     String held = undecided.remove(name);
     String pending = held == null ? text : held + text;
-    int decided = pending.length() - filter.undecidedSuffix(pending);
+    int decided = pending.length() - filter.undecidedSuffix(pending, leastHeld);
     if (decided < pending.length()) {
       undecided.put(name, pending.substring(decided));
     }
@@ -163,6 +182,9 @@ public final class Output {
   }
 
   private synchronized void flush() {
+    if (!undecided.isEmpty() && System.nanoTime() - lastPrintNanos > PAUSE.toNanos()) {
+      write(lastStream, "", TELLING_CHARS);
+    }
     batcher.flush();
   }
 

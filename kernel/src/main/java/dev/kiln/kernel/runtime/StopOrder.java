@@ -1,51 +1,53 @@
 package dev.kiln.kernel.runtime;
 
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 
 /**
- * An order for some threads to stop at their next {@link Checkpoint}. It spares a thread for as
- * long as that thread is in a {@code finally} block or a {@code close()} that it entered under this
- * order. So a later order stops cleanup that hangs. Thread-safe.
+ * An order for some threads to stop at their next {@link Checkpoint} outside {@link Cleanup}.
+ * Thread-safe.
  */
 public final class StopOrder implements AutoCloseable {
   private static final Set<StopOrder> OPEN = new CopyOnWriteArraySet<>();
-
-  /** The outermost block of cleanup that a thread is in. */
-  private record Cleanup(int block, boolean wasInterrupted) {}
+  private static final AtomicLong NUMBERS = new AtomicLong();
 
   private final BooleanSupplier coversCurrentThread;
-  private final Map<Thread, Cleanup> cleanups = new ConcurrentHashMap<>();
+
+  /** Cleanup that began before the order with this number is not spared. */
+  private final long sparesFrom;
+
   private final Runnable check = this::stopCurrentThread;
 
-  private StopOrder(BooleanSupplier coversCurrentThread) {
+  private StopOrder(BooleanSupplier coversCurrentThread, boolean stopsCleanupUnderWay) {
     this.coversCurrentThread = coversCurrentThread;
+    long number = NUMBERS.incrementAndGet();
+    this.sparesFrom = stopsCleanupUnderWay ? number : 0;
   }
 
-  /** An order that follows its threads' cleanup, and stops none until it is enforced. */
-  public static StopOrder open(BooleanSupplier coversCurrentThread) {
-    StopOrder order = new StopOrder(coversCurrentThread);
+  /**
+   * Makes an order that stops no thread until it is enforced.
+   *
+   * @param stopsCleanupUnderWay for a second interrupt. Cleanup that begins later is still spared.
+   */
+  public static StopOrder open(BooleanSupplier coversCurrentThread, boolean stopsCleanupUnderWay) {
+    StopOrder order = new StopOrder(coversCurrentThread, stopsCleanupUnderWay);
     OPEN.add(order);
     return order;
   }
 
-  /** Cell code calls this as cleanup begins. {@code block} tells that code from all other. */
-  public static void enterCleanup(int block) {
-    for (StopOrder order : OPEN) {
-      if (order.coversCurrentThread.getAsBoolean()) {
-        order.enter(block);
-      }
-    }
+  static long latestNumber() {
+    return NUMBERS.get();
   }
 
-  /** Cell code calls this wherever cleanup may have ended, even if it never began. */
-  public static void leaveCleanup(int block) {
+  static boolean anyCoversCurrentThread() {
     for (StopOrder order : OPEN) {
-      order.leave(block);
+      if (order.coversCurrentThread.getAsBoolean()) {
+        return true;
+      }
     }
+    return false;
   }
 
   public void enforce(boolean enforced) {
@@ -56,19 +58,13 @@ public final class StopOrder implements AutoCloseable {
     }
   }
 
-  public boolean spares(Thread thread) {
-    return cleanups.containsKey(thread);
+  public boolean spares(Cleanup cleanup) {
+    return cleanup.beganUnder(sparesFrom);
   }
 
-  /** Ends the protection of the cleanup that a thread is in. */
-  public void stopSparing(Thread thread) {
-    cleanups.remove(thread);
-  }
-
-  public synchronized void interruptUnlessSpared(Thread thread) {
-    if (!spares(thread)) {
-      thread.interrupt();
-    }
+  /** Interrupts a thread, as soon as it is out of the cleanup that this order spares. */
+  public void interrupt(Thread thread, Cleanup cleanup) {
+    cleanup.interrupt(thread, sparesFrom);
   }
 
   @Override
@@ -77,25 +73,8 @@ public final class StopOrder implements AutoCloseable {
     OPEN.remove(this);
   }
 
-  /** Clears the interrupt flag, which would fail the cleanup's sleeps, waits and file channels. */
-  private synchronized void enter(int block) {
-    cleanups.computeIfAbsent(
-        Thread.currentThread(), unused -> new Cleanup(block, Thread.interrupted()));
-  }
-
-  private void leave(int block) {
-    Thread thread = Thread.currentThread();
-    Cleanup cleanup = cleanups.get(thread);
-    if (cleanup != null && cleanup.block() == block) {
-      cleanups.remove(thread);
-      if (cleanup.wasInterrupted()) {
-        thread.interrupt();
-      }
-    }
-  }
-
   private void stopCurrentThread() {
-    if (coversCurrentThread.getAsBoolean() && !spares(Thread.currentThread())) {
+    if (coversCurrentThread.getAsBoolean() && !spares(Cleanup.ofCurrentThread())) {
       throw new Checkpoint.Stopped();
     }
   }

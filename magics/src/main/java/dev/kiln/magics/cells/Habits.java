@@ -5,6 +5,7 @@ import dev.kiln.kernel.bytecode.CellClasses;
 import dev.kiln.magics.Workspace;
 import dev.kiln.magics.maven.Libraries;
 import dev.kiln.spark.internal.CatalogSettings;
+import dev.kiln.spark.internal.DatabricksOptions;
 import dev.kiln.spark.internal.Internals;
 import dev.kiln.spark.internal.TypeEncoders;
 import dev.kiln.spark.session.LateSettings;
@@ -24,6 +25,8 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.api.java.function.Function;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoder;
 import org.apache.spark.sql.Encoders;
@@ -63,6 +66,8 @@ public final class Habits {
             SQLContext.class,
             Encoders.class,
             RuntimeConfig.class,
+            DataFrameReader.class,
+            DataFrameWriter.class,
             Configuration.class,
             JavaPairRDD.class,
             SparkContext.class)
@@ -133,6 +138,23 @@ public final class Habits {
 
   public static Dataset<Row> createDataFrame(SQLContext context, JavaRDD<?> values, Class<?> type) {
     return createDataFrame(context.sparkSession(), values, type);
+  }
+
+  public static Dataset<Row> csv(DataFrameReader reader, Dataset<String> lines) {
+    return DatabricksOptions.checked(reader, "csv").csv(lines);
+  }
+
+  public static Dataset<Row> json(DataFrameReader reader, Dataset<String> lines) {
+    return DatabricksOptions.checked(reader, "json").json(lines);
+  }
+
+  public static Dataset<Row> xml(DataFrameReader reader, Dataset<String> lines) {
+    return DatabricksOptions.checked(reader, "xml").xml(lines);
+  }
+
+  public static void insertInto(DataFrameWriter<?> writer, String table) {
+    DatabricksOptions.checkInsert(writer, table);
+    writer.insertInto(table);
   }
 
   public static <T> Encoder<T> bean(Class<T> type) {

@@ -1,10 +1,13 @@
 package dev.kiln.magics.cells;
 
+import dev.kiln.kernel.runtime.Cleanup;
 import dev.kiln.kernel.runtime.StopOrder;
 import dev.kiln.kernel.runtime.Threads;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.TaskContext;
 import org.apache.spark.TaskFailedReason;
@@ -34,10 +37,13 @@ public final class KilledTaskStopper implements SparkPlugin {
     return new Watcher();
   }
 
+  private record Task(TaskContext context, Cleanup cleanup) {}
+
   private static final class Watcher implements ExecutorPlugin {
-    private final Map<Thread, TaskContext> running = new ConcurrentHashMap<>();
+    private final Map<Thread, Task> running = new ConcurrentHashMap<>();
     private final Map<Thread, Instant> killedAt = new ConcurrentHashMap<>();
-    private final StopOrder order = StopOrder.open(this::isKilledTask);
+    private final Map<Thread, StopOrder> lastOrders = new HashMap<>();
+    private final StopOrder order = StopOrder.open(this::isKilledTask, false);
     private final Thread timer =
         Threads.repeating("kiln-killed-tasks", POLL_INTERVAL, this::review);
 
@@ -48,7 +54,8 @@ public final class KilledTaskStopper implements SparkPlugin {
 
     @Override
     public void onTaskStart() {
-      running.put(Thread.currentThread(), TaskContext.get());
+      running.put(
+          Thread.currentThread(), new Task(TaskContext.get(), Cleanup.resetCurrentThread()));
     }
 
     @Override
@@ -71,26 +78,28 @@ public final class KilledTaskStopper implements SparkPlugin {
       Thread thread = Thread.currentThread();
       running.remove(thread);
       killedAt.remove(thread);
-      order.stopSparing(thread);
+      Optional.ofNullable(lastOrders.remove(thread)).ifPresent(StopOrder::close);
     }
 
     private synchronized void review() {
       Instant now = Instant.now();
       running.forEach(
           (thread, task) -> {
-            if (task.isInterrupted()
+            if (task.context().isInterrupted()
                 && killedAt.computeIfAbsent(thread, unused -> now).plus(CLEANUP_TIME).isBefore(now)
-                && order.spares(thread)) {
-              order.stopSparing(thread);
-              thread.interrupt();
+                && !lastOrders.containsKey(thread)) {
+              StopOrder last = StopOrder.open(() -> Thread.currentThread().equals(thread), true);
+              lastOrders.put(thread, last);
+              last.enforce(true);
+              last.interrupt(thread, task.cleanup());
             }
           });
       order.enforce(!killedAt.isEmpty());
     }
 
     private boolean isKilledTask() {
-      TaskContext task = running.get(Thread.currentThread());
-      return task != null && task.isInterrupted();
+      Task task = running.get(Thread.currentThread());
+      return task != null && task.context().isInterrupted();
     }
   }
 }

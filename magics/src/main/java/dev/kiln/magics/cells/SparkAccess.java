@@ -41,7 +41,7 @@ public final class SparkAccess {
   public SparkAccess(Home home, Path scratch, Kernel kernel, Rehearsal rehearsal) {
 
     this.home = home;
-    libraries = new Libraries(home);
+    libraries = new Libraries(home, kernel.java().classes().loader());
     runtime =
         new SparkRuntime(
             home,

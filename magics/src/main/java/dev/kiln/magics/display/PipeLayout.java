@@ -52,7 +52,7 @@ final class PipeLayout {
       text.append("|\n").append(i == 0 ? rule : "");
     }
     return text.append(rule)
-        .append(table.truncated() ? table.footer() : "")
+        .append(table.truncated() || table.lacksColumns() ? table.footer() : "")
         .toString()
         .stripTrailing();
   }

@@ -64,6 +64,10 @@ record Table(
     return String.format(Locale.ROOT, "%,d %s", rows, rows == 1 ? "row" : "rows");
   }
 
+  boolean lacksColumns() {
+    return footer.contains(";");
+  }
+
   /** With another count of rows. What the footer says of the columns stays. */
   Table withFooter(String text) {
     return new Table(headings, rows, nested, truncated, text + footer.replaceFirst("^[^;]*", ""));

@@ -1,12 +1,15 @@
 package dev.kiln.magics.maven;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.kiln.dbfs.DbfsPaths;
 import dev.kiln.home.Home;
 import dev.kiln.home.Installation;
-import dev.kiln.kernel.runtime.Agent;
-import dev.kiln.spark.tasks.JdbcDrivers;
+import dev.kiln.kernel.bytecode.CellClassLoader;
+import dev.kiln.spark.catalog.AddedDrivers;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.net.URLDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -26,7 +29,7 @@ import java.util.zip.ZipException;
 import org.eclipse.aether.artifact.Artifact;
 
 /**
- * The libraries that have joined this JVM's class path, by a cell or by Spark's settings.
+ * The libraries that have joined the cells' class loader, by a cell or by Spark's settings.
  * Thread-safe.
  */
 public final class Libraries {
@@ -39,13 +42,15 @@ public final class Libraries {
   public static final Set<String> SETTINGS = Set.of(JARS, PACKAGES, REPOSITORIES, EXCLUDES);
 
   private final Home home;
+  private final CellClassLoader loader;
   private final Map<String, String> addedVersions = new HashMap<>();
   private final Set<Path> added = new LinkedHashSet<>();
   private final Set<String> warnings = new LinkedHashSet<>();
   private boolean triedSettings;
   private boolean hasSettings;
 
-  public Libraries(Home home) {
+  public Libraries(Home home, CellClassLoader loader) {
+    this.loader = loader;
     this.home = home;
   }
 
@@ -91,9 +96,17 @@ public final class Libraries {
               + REPOSITORIES
               + " or in ~/.m2/settings.xml.");
     }
-    // A jar in a store or on the workers' disks is left to Spark, which gives it to tasks.
+    // Any other jar, in a store or on the workers' disks, is left to Spark, which gives it to
+    // tasks.
     List<String> files =
-        list.apply(JARS).stream().filter(jar -> jar.matches("(file:|dbfs:|[^:]*$).*")).toList();
+        list.apply(JARS).stream()
+            .map(
+                jar ->
+                    jar.startsWith("file:")
+                        ? URLDecoder.decode(jar.replace("+", "%2B"), UTF_8)
+                        : jar)
+            .filter(jar -> Files.isRegularFile(fileOf(jar)) || !jar.matches("(?!file:)\\w+:.*"))
+            .toList();
     return add(
         files,
         list.apply(PACKAGES),
@@ -115,11 +128,9 @@ public final class Libraries {
       }
     }
     jars.removeIf(jar -> !added.add(jar));
-    for (Path jar : jars) {
-      Agent.addToClassPath(jar);
-    }
+    jars.forEach(loader::addJar);
     if (!jars.isEmpty()) {
-      warnings.addAll(JdbcDrivers.register(ClassLoader.getSystemClassLoader()));
+      AddedDrivers.register();
     }
     return jars;
   }
@@ -157,11 +168,14 @@ public final class Libraries {
     return present.isEmpty();
   }
 
+  private Path fileOf(String typed) {
+    return typed.startsWith("dbfs:/")
+        ? Path.of(home.dbfs() + DbfsPaths.parse(typed).toUri().getPath())
+        : Path.of(typed.replaceFirst("^file:", ""));
+  }
+
   private Path localJar(String typed) throws IOException {
-    Path file =
-        typed.startsWith("dbfs:/")
-            ? Path.of(home.dbfs() + DbfsPaths.parse(typed).toUri().getPath())
-            : Path.of(typed.replaceFirst("^file:", ""));
+    Path file = fileOf(typed);
     if (!Files.isRegularFile(file)) {
       throw new FileNotFoundException(typed + " does not exist.");
     }
@@ -174,7 +188,7 @@ public final class Libraries {
                   name.endsWith(".class")
                       && !name.endsWith("module-info.class")
                       && !added.contains(jar))
-          .filter(name -> ClassLoader.getSystemResource(name) != null)
+          .filter(name -> loader.getResource(name) != null)
           .findFirst()
           .ifPresent(
               name ->

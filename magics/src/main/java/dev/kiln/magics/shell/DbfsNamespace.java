@@ -8,15 +8,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a script, and whatever it calls, a real {@code /dbfs}, in a Linux mount namespace. */
 final class DbfsNamespace {
   /** In a namespace, setuid programs gain nothing, and what is mounted is gone with the script. */
-  private static final Pattern NEEDS_THE_SYSTEM =
-      Pattern.compile(
-          "(?m)(?:^|[;&|(`]|\\b(?:then|do|else)\\s)[ \\t]*+(?:sudo|su|doas|pkexec|u?mount|fusermount3?)\\s");
+  private static final Set<String> NEED_THE_SYSTEM =
+      Set.of("sudo", "su", "doas", "pkexec", "mount", "umount", "fusermount", "fusermount3");
 
   private final Path dbfs;
   private final Path mountPoint;
@@ -29,13 +28,20 @@ final class DbfsNamespace {
 
   /** The words to put before the command that runs a script, or empty where it can't have one. */
   Optional<List<String>> prefixFor(String script) throws IOException, InterruptedException {
-    if (NEEDS_THE_SYSTEM.matcher(script).find()) {
+    if (ShellWords.of(script).stream().anyMatch(word -> needsTheSystem(word, script))) {
       return Optional.empty();
     }
     if (allowed == null) {
       allowed = isAllowed();
     }
     return allowed ? Optional.of(prefix()) : Optional.empty();
+  }
+
+  /** A link to /dbfs would lead nowhere once the script has ended. */
+  private static boolean needsTheSystem(ShellWords.Word word, String script) {
+    return NEED_THE_SYSTEM.contains(word.command())
+        || (word.command().equals("ln")
+            && script.substring(word.start(), word.end()).contains("/dbfs"));
   }
 
   /** Containers and some distributions forbid it, each in its own way, so it is simply tried. */

@@ -28,7 +28,7 @@ final class DbfsRewriter {
   /** Commands whose arguments are files, unless an option says otherwise. */
   private static final Set<String> ON_FILES =
       Set.of(
-          ("ls cat cp mv rm rmdir mkdir touch cd pushd head tail wc tee du df stat file chmod chown diff cmp sort uniq cut nl od tree rsync"
+          ("ls cat cp mv ln rm rmdir mkdir touch cd pushd head tail wc tee du df stat file chmod chown diff cmp sort uniq cut nl od tree rsync"
                   + " gzip gunzip zcat bzip2 bunzip2 xz unxz zip unzip tar split md5sum sha1sum sha256sum source .")
               .split(" ", -1));
 
@@ -40,8 +40,9 @@ final class DbfsRewriter {
   private static final Pattern BEFORE_TEXT =
       Pattern.compile("\\S+ --[\\w-]*(ex|in)clude|(ls|diff|tree) -[IxP]|(zip|unzip) -[xiP]");
 
-  /** These take a pattern or a program first, and then files. */
-  private static final Set<String> FILTERS = Set.of("grep", "sed", "awk");
+  /** What stands before the pattern or program of these, where the word after that is a file. */
+  private static final Pattern BEFORE_PATTERN =
+      Pattern.compile("grep (grep|-[ceEFhilnoqrvw]+)|sed (sed|-[eEn]+)|awk (awk|-F.+)");
 
   private DbfsRewriter() {}
 
@@ -95,7 +96,8 @@ final class DbfsRewriter {
       case ARGUMENT ->
           BEFORE_FILE.matcher(option).matches()
               || (ON_FILES.contains(word.command()) && !BEFORE_TEXT.matcher(option).matches())
-              || (FILTERS.contains(word.command()) && word.previous().matches("(?s)['\"].*"));
+              || (BEFORE_PATTERN.matcher(word.command() + " " + word.beforePrevious()).matches()
+                  && word.previous().matches("(?s)['\"].*"));
       default -> false;
     };
   }

@@ -88,6 +88,10 @@ public final class ShellMagic implements Magic {
       }
       if (status != 0) {
         problems.add("The script ended with exit status " + status + ".");
+        if (!inNamespace && !hasRealDbfs() && body.text().contains(DBFS)) {
+          problems.add(
+              "This script had no real /dbfs. What it calls or writes out must use $DBFS_ROOT.");
+        }
         stores.stream()
             .filter(body.text()::contains)
             .forEach(

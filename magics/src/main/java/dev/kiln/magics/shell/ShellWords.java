@@ -14,8 +14,7 @@ final class ShellWords {
   private static final String ENDS_WORD = " \t\n;&|<>()";
   private static final Set<String> BEFORE_COMMAND =
       Set.of(
-          "if", "then", "elif", "else", "while", "until", "do", "!", "{", "time", "sudo", "exec",
-          "nohup");
+          "if", "then", "elif", "else", "while", "until", "do", "!", "{", "time", "exec", "nohup");
   private static final Pattern ASSIGNMENT = Pattern.compile("\\w+\\+?=");
   private static final Pattern OPERATOR = Pattern.compile("<<<|<<-?|&?>[>&|]?|<[>&]?");
 
@@ -34,7 +33,8 @@ final class ShellWords {
    * @param command the name of its command
    * @param previous the word before it in that command
    */
-  record Word(Role role, int start, int end, String command, String previous) {}
+  record Word(
+      Role role, int start, int end, String command, String previous, String beforePrevious) {}
 
   private record HereDocument(String delimiter, String command) {}
 
@@ -75,12 +75,13 @@ final class ShellWords {
   private void readCommand(int depth) {
     String command = "";
     String previous = "";
+    String beforePrevious = "";
     List<String> delimiters = new ArrayList<>();
     while (skipBlanks()) {
       int start = at;
       if (script.charAt(at) == '#') {
         at = endOfLine();
-        words.add(new Word(Role.COMMENT, start, at, "", ""));
+        words.add(new Word(Role.COMMENT, start, at, "", "", ""));
         break;
       }
       Matcher operator = OPERATOR.matcher(script).region(at, script.length());
@@ -98,13 +99,14 @@ final class ShellWords {
         delimiters.add(text.replaceAll("[\"'\\\\]", ""));
       } else if (!redirect.isEmpty()) {
         role = redirect.equals("<<<") ? Role.OTHER : Role.REDIRECTED_FILE;
-      } else if (!command.isEmpty()) {
+      } else if (!command.isEmpty() && !command.equals("sudo")) {
         role = Role.ARGUMENT;
       } else if (!BEFORE_COMMAND.contains(text) && !ASSIGNMENT.matcher(text).lookingAt()) {
         role = Role.COMMAND;
         command = text;
       }
-      words.add(new Word(role, start, at, command, previous));
+      words.add(new Word(role, start, at, command, previous, beforePrevious));
+      beforePrevious = previous;
       previous = text;
     }
     // What is piped or captured may be run, or used as a path, by whatever takes it.
@@ -121,7 +123,7 @@ final class ShellWords {
             script.substring(at, endOfLine()).replaceFirst("^\t+", "").equals(document.delimiter());
         at = Math.min(script.length(), endOfLine() + 1);
       }
-      words.add(new Word(Role.HERE_DOCUMENT, start, at, document.command(), ""));
+      words.add(new Word(Role.HERE_DOCUMENT, start, at, document.command(), "", ""));
     }
   }
 

@@ -18,7 +18,7 @@ class TableTest {
     Table table =
         Table.of(List.of(), Page.of(List.of(wide).iterator(), ValueRows::of, LIMITS), LIMITS);
     assertThat(table.rows().get(0)).hasSize(2000).endsWith("1999");
-    assertThat(PipeLayout.of(table))
+    assertThat(PipeLayout.of(table).strip())
         .endsWith("1 row; the first 2,000 of 12,000 columns (truncated)");
     assertThat(table.withFooter("2 rows").footer()).startsWith("2 rows; the first 2,000");
   }

@@ -7,11 +7,8 @@ import dev.kiln.home.ServiceFiles;
 import java.io.IOException;
 import java.net.URL;
 import java.sql.Connection;
-import java.sql.Driver;
 import java.sql.DriverManager;
-import java.sql.DriverPropertyInfo;
 import java.sql.SQLException;
-import java.sql.SQLFeatureNotSupportedException;
 import java.util.Properties;
 import org.apache.derby.client.ClientAutoloadedDriver;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Connects to the metastore database in the home's service, starting that first if need be. So a
  * kernel outlives the service's death, and no password stands in Spark's settings.
  */
-public final class MetastoreDriver implements Driver {
+public final class MetastoreDriver extends UrlDriver {
   static final String URL = "jdbc:kiln:metastore";
 
   private static final ServiceClient SERVICE =
@@ -56,30 +53,5 @@ public final class MetastoreDriver implements Driver {
   @Override
   public boolean acceptsURL(String url) {
     return url.equals(URL);
-  }
-
-  @Override
-  public DriverPropertyInfo[] getPropertyInfo(String url, Properties info) {
-    return new DriverPropertyInfo[0];
-  }
-
-  @Override
-  public int getMajorVersion() {
-    return 1;
-  }
-
-  @Override
-  public int getMinorVersion() {
-    return 0;
-  }
-
-  @Override
-  public boolean jdbcCompliant() {
-    return false;
-  }
-
-  @Override
-  public java.util.logging.Logger getParentLogger() throws SQLFeatureNotSupportedException {
-    throw new SQLFeatureNotSupportedException();
   }
 }

@@ -1,5 +1,6 @@
 package dev.kiln.spark.catalog;
 
+import java.sql.SQLException;
 import java.util.Locale;
 import java.util.stream.Stream;
 import org.apache.spark.sql.jdbc.JdbcDialect;
@@ -32,5 +33,11 @@ public final class SqliteDialect extends JdbcDialect {
         Stream.of("REAL", "FLOA", "DOUB").anyMatch(declared::contains)
             ? DataTypes.DoubleType
             : null);
+  }
+
+  /** The driver gives no SQL state, by which Spark would know that a table must be created. */
+  @Override
+  public boolean isObjectNotFoundException(SQLException failure) {
+    return String.valueOf(failure.getMessage()).contains("no such table");
   }
 }

@@ -4,19 +4,25 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
+import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.UnresolvedDataSource;
 import org.apache.spark.sql.execution.command.CreateDataSourceTableCommand;
 import org.apache.spark.sql.execution.command.SaveAsV1TableCommand;
 import org.apache.spark.sql.execution.datasources.CreateTempViewUsing;
 import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
 import scala.runtime.BoxedUnit;
 
 /**
  * Refuses the options that only Databricks' readers and writers have, which Spark would pass over.
  */
-final class DatabricksOptions {
+public final class DatabricksOptions {
   private static final String KEEP_BAD_ROWS =
       "To keep what can't be parsed, add the column _corrupt_record STRING to the schema. To fail on it, set mode to FAILFAST.";
   private static final String USE_DELTA = "Use the format delta.";
@@ -83,6 +89,8 @@ final class DatabricksOptions {
         node -> {
           if (node instanceof UnresolvedDataSource read) {
             refuse(read.format(), read.options());
+          } else if (node instanceof UnresolvedRelation table) {
+            refuse("delta", Scala.map(table.options().asCaseSensitiveMap()));
           } else if (node instanceof InsertIntoHadoopFsRelationCommand write
               && write.catalogTable().isEmpty()) {
             refuseInWrite(write.fileFormat().getClass().getName(), write.options());
@@ -99,6 +107,32 @@ final class DatabricksOptions {
           }
           return BoxedUnit.UNIT;
         });
+  }
+
+  /** For the reader's methods that take a Dataset of text, whose options reach no plan. */
+  public static DataFrameReader checked(DataFrameReader reader, String format) {
+    refuse(format, reader.extraOptions());
+    return reader;
+  }
+
+  /** For {@code insertInto}, which drops its options unless the table is Delta's or Iceberg's. */
+  public static void checkInsert(DataFrameWriter<?> writer, String table) {
+    if (writer.extraOptions().nonEmpty() && SparkSession.active().catalog().tableExists(table)) {
+      LogicalPlan target =
+          SparkSession.active().table(table).queryExecution().analyzed().collectLeaves().head();
+      if (target instanceof HiveTableRelation) {
+        refuseInWrite("text", writer.extraOptions());
+      } else if (target instanceof LogicalRelation files && files.catalogTable().isDefined()) {
+        refuseInWrite(
+            files
+                .catalogTable()
+                .get()
+                .provider()
+                .map(name -> name.equals("hive") ? "text" : name)
+                .getOrElse(() -> ""),
+            writer.extraOptions());
+      }
+    }
   }
 
   /**

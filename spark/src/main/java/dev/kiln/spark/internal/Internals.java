@@ -2,7 +2,6 @@ package dev.kiln.spark.internal;
 
 import static java.util.stream.Collectors.joining;
 
-import java.net.URLClassLoader;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -11,7 +10,6 @@ import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
-import org.apache.spark.executor.ExecutorClassLoader;
 import org.apache.spark.internal.config.ConfigEntry;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.UDFRegistration;
@@ -114,12 +112,5 @@ public final class Internals {
   public static boolean endsByItself(StreamingQuery query) {
     Trigger trigger = ((StreamExecution) query).trigger();
     return trigger.equals(Trigger.AvailableNow()) || trigger instanceof OneTimeTrigger$;
-  }
-
-  /** How many jars an executor has fetched for the tasks that have this class loader. */
-  public static int jarCountOf(ClassLoader ofTask) {
-    ClassLoader jars =
-        ofTask instanceof ExecutorClassLoader cells ? cells.parentLoader().getParent() : ofTask;
-    return jars instanceof URLClassLoader urls ? urls.getURLs().length : 0;
   }
 }

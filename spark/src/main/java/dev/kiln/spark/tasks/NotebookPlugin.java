@@ -4,7 +4,7 @@ import dev.kiln.dbfs.Locator;
 import dev.kiln.dbfs.Mount;
 import dev.kiln.dbfs.MountTable;
 import dev.kiln.home.Home;
-import dev.kiln.spark.internal.Internals;
+import dev.kiln.spark.catalog.AddedDrivers;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.List;
@@ -45,14 +45,12 @@ public final class NotebookPlugin implements SparkPlugin {
   @Override
   public ExecutorPlugin executorPlugin() {
     return new ExecutorPlugin() {
-      private volatile boolean ownJvm;
-      private int knownJars;
-
       @Override
       public void init(PluginContext context, Map<String, String> extra) {
-        ownJvm = !context.executorID().equals("driver");
+        boolean ownJvm = !context.executorID().equals("driver");
         TaskVariables.connect(new Deliveries(context), ownJvm);
         if (ownJvm) {
+          AddedDrivers.register();
           Locator.takeMountsFrom(
               () -> List.of((Mount[]) Deliveries.ask(context, new MountsRequest())));
         }
@@ -61,17 +59,6 @@ public final class NotebookPlugin implements SparkPlugin {
       @Override
       public void onTaskStart() {
         TaskVariables.enterTask(TaskContext.get());
-        if (ownJvm) {
-          registerNewDrivers(Thread.currentThread().getContextClassLoader());
-        }
-      }
-
-      private synchronized void registerNewDrivers(ClassLoader ofTask) {
-        int jars = Internals.jarCountOf(ofTask);
-        if (jars != knownJars) {
-          knownJars = jars;
-          JdbcDrivers.register(ofTask);
-        }
       }
 
       @Override

@@ -3,6 +3,7 @@ package dev.kiln.spark.writes.internal;
 import dev.kiln.home.Tokens;
 import dev.kiln.spark.internal.Scala;
 import dev.kiln.spark.writes.Folders;
+import dev.kiln.spark.writes.WriteLocks;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;
@@ -24,8 +25,6 @@ import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.execution.command.CreateDataSourceTableAsSelectCommand;
 import org.apache.spark.sql.execution.command.DataWritingCommand;
-import org.apache.spark.sql.execution.command.RunnableCommand;
-import org.apache.spark.sql.execution.command.SaveAsV1TableCommand;
 import org.apache.spark.sql.execution.command.TruncateTableCommand;
 import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
 import org.apache.spark.sql.hive.execution.InsertIntoHiveTable;
@@ -35,9 +34,11 @@ import scala.jdk.javaapi.OptionConverters;
 final class FileTableWrites {
   private final SparkSession session;
   private final SessionCatalog catalog;
+  private final Configuration conf;
 
   FileTableWrites(SparkSession session) {
     this.session = session;
+    this.conf = session.sessionState().newHadoopConf();
     this.catalog = session.sessionState().catalog();
   }
 
@@ -56,7 +57,11 @@ final class FileTableWrites {
     SparkContext context = session.sparkContext();
     String outer = context.getLocalProperty(StagedCommit.PARTITIONED_TABLE);
     try (FolderLock unused =
-        lock(folder, session.sessionState().newHadoopConfWithOptions(Scala.map(options)))) {
+        lock(
+            folder,
+            options.isEmpty()
+                ? conf
+                : session.sessionState().newHadoopConfWithOptions(Scala.map(options)))) {
       table.ifPresent(this::requireUnchanged);
       context.setLocalProperty(
           StagedCommit.PARTITIONED_TABLE,
@@ -74,36 +79,75 @@ final class FileTableWrites {
     }
   }
 
-  void run(RunnableCommand command) throws IOException {
-    Configuration conf = session.sessionState().newHadoopConf();
-    Runnable plain = () -> command.run(session);
-    if (command instanceof TruncateTableCommand truncate) {
-      CatalogTable table = metadataOf(truncate.tableName());
-      try (FolderLock lock = lock(new Path(table.location()), conf)) {
-        Journal.of(session, conf).coverOnlyAKill(lock.key(), emptying(table, truncate), plain);
-      }
-      return;
-    }
-    // Whether the table exists is asked under the lock of its name, wherever its files are.
-    TableIdentifier name =
-        catalog.qualifyIdentifier(
-            command instanceof SaveAsV1TableCommand save
-                ? save.tableDesc().identifier()
-                : ((CreateDataSourceTableAsSelectCommand) command).table().identifier());
-    try (FolderLock lock = lock(new Path(catalog.defaultTablePath(name)), conf)) {
-      if (command instanceof CreateDataSourceTableAsSelectCommand create) {
-        create(create, name, lock.key(), conf);
-      } else {
-        plain.run();
-      }
+  void truncate(TruncateTableCommand command, Runnable truncate) throws IOException {
+    CatalogTable table = metadataOf(command.tableName());
+    try (FolderLock lock = lock(new Path(table.location()), conf)) {
+      Journal.of(session, conf).coverOnlyAKill(lock.key(), emptying(table, command), truncate);
     }
   }
 
+  /** A write that can't be finished is no reason to keep a table, and must not return after it. */
+  void drop(TableIdentifier name, Runnable drop) throws IOException {
+    Optional<Path> folder = managedFolderOf(name);
+    if (folder.isEmpty()) {
+      drop.run();
+      return;
+    }
+    String key = WriteLocks.keyOf(folder.get(), conf);
+    try (FolderLock unused =
+        FolderLock.acquire(
+            key,
+            session.sparkContext(),
+            conf,
+            () -> Journal.of(session, conf).recoverFolderOrGiveUp(key))) {
+      drop.run();
+    }
+  }
+
+  void rename(TableIdentifier from, String to, Runnable rename) throws IOException {
+    Optional<Path> source = managedFolderOf(from);
+    if (source.isEmpty()) {
+      rename.run();
+      return;
+    }
+    Path target =
+        new Path(
+            catalog.defaultTablePath(
+                new TableIdentifier(to, catalog.qualifyIdentifier(from).database())));
+    // In one order for all, or two renames could wait for each other.
+    boolean sourceFirst =
+        WriteLocks.keyOf(source.get(), conf).compareTo(WriteLocks.keyOf(target, conf)) < 0;
+    try (FolderLock unusedFirst = lock(sourceFirst ? source.get() : target, conf);
+        FolderLock unusedSecond = lock(sourceFirst ? target : source.get(), conf)) {
+      rename.run();
+    }
+  }
+
+  /** Whether the table exists is asked under the lock of its name, wherever its files are. */
+  void save(TableIdentifier name, Runnable save) throws IOException {
+    try (FolderLock unused = lock(new Path(catalog.defaultTablePath(name)), conf)) {
+      save.run();
+    }
+  }
+
+  void create(CreateDataSourceTableAsSelectCommand command) throws IOException {
+    TableIdentifier name = catalog.qualifyIdentifier(command.table().identifier());
+    try (FolderLock lock = lock(new Path(catalog.defaultTablePath(name)), conf)) {
+      create(command, name, lock.key());
+    }
+  }
+
+  private Optional<Path> managedFolderOf(TableIdentifier name) {
+    return catalog.isTempView(name) || !catalog.tableExists(name)
+        ? Optional.empty()
+        : Optional.of(metadataOf(name))
+            .filter(FileTableWrites::isManaged)
+            .map(table -> new Path(table.location()))
+            .filter(folder -> !JournaledCatalog.isLeftToServer(folder, conf));
+  }
+
   private void create(
-      CreateDataSourceTableAsSelectCommand command,
-      TableIdentifier name,
-      String key,
-      Configuration conf)
+      CreateDataSourceTableAsSelectCommand command, TableIdentifier name, String key)
       throws IOException {
     CatalogEntry entry = CatalogEntry.ofTable(name.database().get(), name.table());
     Path folder = new Path(catalog.defaultTablePath(name));
@@ -111,12 +155,12 @@ final class FileTableWrites {
     if (exists
         && command.mode() == SaveMode.Overwrite
         && canSwap(metadataOf(name), command.table(), folder)) {
-      replace(command, name, key, conf);
+      replace(command, name, key);
       return;
     }
     List<Step> repairs = new ArrayList<>();
     if (!exists && isManaged(command.table()) && Folders.entriesOf(folder, conf).isEmpty()) {
-      repairs.add(new Step.RemoveUnlessListed(entry, folder.toString()));
+      repairs.add(new Step.RemoveUnfinishedTable(entry, folder.toString()));
     }
     if (!exists && command.table().partitionColumnNames().nonEmpty()) {
       repairs.add(new Step.AddAllPartitions(entry));
@@ -126,31 +170,27 @@ final class FileTableWrites {
 
   /** Spark would drop the old table before it writes the new one. Here that comes last. */
   private void replace(
-      CreateDataSourceTableAsSelectCommand command,
-      TableIdentifier name,
-      String key,
-      Configuration conf)
+      CreateDataSourceTableAsSelectCommand command, TableIdentifier name, String key)
       throws IOException {
     String database = name.database().get();
     TableIdentifier interim =
         name.copy("kiln_replacement_" + Tokens.create(), name.database(), name.catalog());
     try (Journal.Entry change = Journal.of(session, conf).begin(key)) {
-      change.plan(
-          List.of(List.of(new Step.DropTable(CatalogEntry.ofTable(database, interim.table())))));
-      try {
-        CatalogTable table = Scala.copyWith(command.table(), command.table().identifier(), interim);
-        run(
-            command.copy(
-                table, SaveMode.ErrorIfExists, command.query(), command.outputColumnNames()));
-      } catch (Throwable failure) {
-        change.finishAfter(failure);
-        throw failure;
-      }
+      // The catalog has the interim table only once all its files are there.
       change.plan(
           List.of(
               List.of(
                   new Step.ReplaceTable(
                       CatalogEntry.ofTable(database, name.table()), interim.table()))));
+      try {
+        CatalogTable table = Scala.copyWith(command.table(), command.table().identifier(), interim);
+        create(command.copy(table, command.mode(), command.query(), command.outputColumnNames()));
+      } catch (Throwable failure) {
+        change.plan(
+            List.of(List.of(new Step.DropTable(CatalogEntry.ofTable(database, interim.table())))));
+        change.finishAfter(failure);
+        throw failure;
+      }
       change.finish();
     }
     session.catalog().refreshByPath(new Path(metadataOf(name).location()).toString());

@@ -10,6 +10,7 @@ import dev.kiln.home.Tokens;
 import dev.kiln.spark.log.Notices;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -107,6 +108,20 @@ public final class Journal {
    */
   void recoverFolder(String key) throws IOException {
     recover(name -> name.contains(key));
+  }
+
+  void recoverFolderOrGiveUp(String key) throws IOException {
+    try {
+      recoverFolder(key);
+    } catch (InterruptedIOException e) {
+      throw e;
+    } catch (IOException e) {
+      for (String name : namesIn(home).stream().filter(each -> each.contains(key)).toList()) {
+        try (Entry entry = new Entry(name)) {
+          entry.discard();
+        }
+      }
+    }
   }
 
   static boolean isRecovering() {

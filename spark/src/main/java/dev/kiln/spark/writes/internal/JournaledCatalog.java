@@ -4,6 +4,7 @@ import dev.kiln.dbfs.DbfsPaths;
 import dev.kiln.home.Unchecked;
 import dev.kiln.spark.internal.Scala;
 import dev.kiln.spark.writes.Folders;
+import dev.kiln.spark.writes.WriteLocks;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -44,7 +45,7 @@ final class JournaledCatalog extends ExternalCatalogWithListener {
 
   @Override
   public void renameTable(String database, String from, String to) {
-    change(
+    changeLocked(
         database, from, table -> renaming(table, to), () -> super.renameTable(database, from, to));
   }
 
@@ -108,7 +109,7 @@ final class JournaledCatalog extends ExternalCatalogWithListener {
 
   @Override
   public void dropTable(String database, String name, boolean ifExists, boolean purge) {
-    change(
+    changeLocked(
         database,
         name,
         table -> List.of(removalOf(table)),
@@ -256,12 +257,35 @@ final class JournaledCatalog extends ExternalCatalogWithListener {
   }
 
   /**
+   * The same where {@link LockedCommands} has taken the lock. Spark's session catalog is locked
+   * during these calls, and a writer that has the folder may be waiting for that.
+   */
+  private void changeLocked(String database, String name, Planner planner, Runnable change) {
+    Optional<CatalogTable> table =
+        managed(database, name).filter(each -> !isLeftToServer(new Path(each.location()), conf));
+    if (table.isEmpty()) {
+      change.run();
+    } else {
+      Unchecked.run(
+          () ->
+              journal.coverAndRepair(
+                  WriteLocks.keyOf(new Path(table.get().location()), conf),
+                  planner.stepsFor(table.get()),
+                  change));
+    }
+  }
+
+  /**
    * A metastore server may keep tables in a store that only it can reach, and does that work
    * itself.
    */
+  static boolean isLeftToServer(Path folder, Configuration conf) {
+    return !conf.getTrimmed("hive.metastore.uris", "").isEmpty()
+        && !folder.toUri().getScheme().matches("dbfs|file");
+  }
+
   private void underLock(Path folder, Locked work, Runnable byServer) {
-    if (!conf.getTrimmed("hive.metastore.uris", "").isEmpty()
-        && !folder.toUri().getScheme().matches("dbfs|file")) {
+    if (isLeftToServer(folder, conf)) {
       byServer.run();
       return;
     }
@@ -280,9 +304,11 @@ final class JournaledCatalog extends ExternalCatalogWithListener {
       return List.of();
     }
     return List.of(
-        new Step.Gather(CatalogEntry.of(table), target.toString()),
-        new Step.Gather(
-            CatalogEntry.ofTable(table.database(), name), new Path(table.location()).toString()));
+        new Step.SettleRename(
+            CatalogEntry.of(table),
+            new Path(table.location()).toString(),
+            CatalogEntry.ofTable(table.database(), name),
+            target.toString()));
   }
 
   private Optional<CatalogTable> managed(String database, String name) {

@@ -1,5 +1,6 @@
 package dev.kiln.spark.writes.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
@@ -16,6 +17,7 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -49,6 +51,7 @@ public final class StagedCommit extends FileCommitProtocol implements Serializab
   static final String PARTITIONED_TABLE = "kiln.partitionedTable";
 
   private static final long serialVersionUID = 1L;
+  private static final int MAX_NAME_BYTES = 255;
 
   /**
    * A task's file.
@@ -124,11 +127,17 @@ public final class StagedCommit extends FileCommitProtocol implements Serializab
     Configuration conf = job.getConfiguration();
     Unchecked.run(
         () -> {
-          requireAllStaged(files, conf);
           Journal.Entry entry = requireNonNull(change);
-          entry.plan(List.of(removals(files, conf), arrivals(files)));
-          committing = true;
-          entry.finish();
+          FolderLock.commit(
+              WriteLocks.keyOf(new Path(folder), conf),
+              SparkSession.active().sparkContext(),
+              () -> {
+                requireAllStaged(files, conf);
+                preparePartitions(files, conf);
+                entry.plan(List.of(removals(files, conf), arrivals(files)));
+                committing = true;
+                entry.finish();
+              });
           entry.close();
           if (conf.getBoolean(FileOutputCommitter.SUCCESSFUL_JOB_OUTPUT_DIR_MARKER, true)
               && !replacesPartitions) {
@@ -148,7 +157,7 @@ public final class StagedCommit extends FileCommitProtocol implements Serializab
     } catch (Exception e) {
       Notices.LOG.warn(
           committing
-              ? "The write to {} has all its files, and will take effect once the store can be reached."
+              ? "The write to {} has all its files, and will take effect once they can be moved into place."
               : "The failed write to {} has left hidden files, which will be removed later.",
           folder,
           e);
@@ -223,6 +232,32 @@ public final class StagedCommit extends FileCommitProtocol implements Serializab
     }
   }
 
+  /**
+   * The metastore or the disk may refuse a value, and must do so while the old files are still
+   * there.
+   */
+  private void preparePartitions(List<Written> files, Configuration conf) throws IOException {
+    List<String> partitions =
+        files.stream().map(Written::partition).filter(each -> !each.isEmpty()).distinct().toList();
+    if (Stored.forWriting(new Path(folder), conf).localFile().isPresent()) {
+      for (String name :
+          partitions.stream().flatMap(each -> Arrays.stream(each.split("/"))).toList()) {
+        if (name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
+          throw new IOException(
+              "Nothing was written, because a folder's name can have 255 bytes at most, and this partition's has more: "
+                  + name);
+        }
+      }
+    }
+    SparkSession session = SparkSession.active();
+    String table = session.sparkContext().getLocalProperty(PARTITIONED_TABLE);
+    if (table != null) {
+      String[] name = table.split("\\.", 2);
+      new Step.AddPartitions(CatalogEntry.ofTable(name[0], name[1]), partitions)
+          .addAll(session.sharedState().externalCatalog());
+    }
+  }
+
   private List<Step> removals(List<Written> files, Configuration conf) throws IOException {
     Set<Path> folders = new LinkedHashSet<>(replaced);
     if (replacesPartitions) {
@@ -245,17 +280,7 @@ public final class StagedCommit extends FileCommitProtocol implements Serializab
   private List<Step> arrivals(List<Written> files) {
     List<Step> steps = new ArrayList<>();
     files.forEach(file -> steps.add(new Step.Move(file.staged(), file.target())));
-    String table = SparkSession.active().sparkContext().getLocalProperty(PARTITIONED_TABLE);
-    if (table != null) {
-      String[] name = table.split("\\.", 2);
-      List<String> partitions =
-          files.stream()
-              .map(Written::partition)
-              .filter(each -> !each.isEmpty())
-              .distinct()
-              .toList();
-      steps.add(new Step.AddPartitions(CatalogEntry.ofTable(name[0], name[1]), partitions));
-    }
+
     // Made anew, since an object store has no folder once its last file is gone.
     steps.addAll(List.of(new Step.Remove(staging().toString()), new Step.MakeFolder(folder)));
     return steps;

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.kiln.dbfs.DbfsPaths;
 import dev.kiln.dbfs.FileOperations;
 import dev.kiln.spark.internal.Scala;
+import dev.kiln.spark.log.Notices;
 import dev.kiln.spark.writes.Folders;
 import java.io.IOException;
 import java.net.URI;
@@ -78,13 +79,30 @@ sealed interface Step {
     }
   }
 
-  /** If the catalog has the entry, brings its files from where a rename may have left them. */
-  record Gather(CatalogEntry entry, String folder) implements Step {
+  /** Brings a table's files together under whichever of its two names the catalog has. */
+  record SettleRename(CatalogEntry from, String fromFolder, CatalogEntry to, String toFolder)
+      implements Step {
     @Override
     public void run(Configuration conf, Supplier<ExternalCatalog> catalog) throws IOException {
-      Optional<Path> location = entry.locationIn(catalog.get());
-      if (location.isPresent()) {
-        Folders.move(new Path(folder), location.get(), conf);
+      Optional<Path> old = from.locationIn(catalog.get());
+      Optional<Path> renamed = to.locationIn(catalog.get());
+      // With both, the new name is another table's.
+      if (old.isPresent() != renamed.isPresent()) {
+        Folders.move(
+            new Path(old.isPresent() ? toFolder : fromFolder),
+            old.or(() -> renamed).orElseThrow(),
+            conf);
+      }
+    }
+  }
+
+  /** Delta takes no lock, and may be making a table of the same name in that folder. */
+  record RemoveUnfinishedTable(CatalogEntry table, String folder) implements Step {
+    @Override
+    public void run(Configuration conf, Supplier<ExternalCatalog> catalog) throws IOException {
+      if (Folders.entriesOf(new Path(folder), conf).stream()
+          .noneMatch(entry -> entry.getPath().getName().equals("_delta_log"))) {
+        new RemoveUnlessListed(table, folder).run(conf, catalog);
       }
     }
   }
@@ -93,7 +111,25 @@ sealed interface Step {
   record AddPartitions(CatalogEntry table, List<String> folders) implements Step {
     @Override
     public void run(Configuration conf, Supplier<ExternalCatalog> catalog) {
-      ExternalCatalog metastore = catalog.get();
+      try {
+        addAll(catalog.get());
+      } catch (Exception refused) {
+        // A value that the metastore will never take must not keep the others out, or the table
+        // locked.
+        for (String folder : folders) {
+          try {
+            new AddPartitions(table, List.of(folder)).addAll(catalog.get());
+          } catch (Exception e) {
+            // This fails too if the metastore is merely down, and then the step is run again later.
+            catalog.get().getTable(table.database(), table.table());
+            Notices.LOG.warn(
+                "The metastore refuses the partition {} of {}.", folder, table.table(), e);
+          }
+        }
+      }
+    }
+
+    void addAll(ExternalCatalog metastore) {
       if (!metastore.tableExists(table.database(), table.table())) {
         return;
       }

@@ -24,7 +24,7 @@ public final class WriteExtensions implements SparkSessionExtensionsProvider {
                   Journal.recover(session);
                   return plan;
                 }));
-    extensions.injectPlannerStrategy(session -> new LockedCommands());
+    extensions.injectColumnar(session -> new LockedCommands());
     return BoxedUnit.UNIT;
   }
 
