@@ -10,7 +10,6 @@ import dev.kiln.kernel.Kernel;
 import dev.kiln.kernel.bytecode.CellNames;
 import dev.kiln.kernel.output.Output;
 import dev.kiln.kernel.output.OutputFilter;
-import dev.kiln.kernel.runtime.Agent;
 import dev.kiln.magics.cells.LiteralCompleter;
 import dev.kiln.magics.cells.SparkAccess;
 import dev.kiln.magics.cells.SparkCells;
@@ -42,7 +41,6 @@ import dev.kiln.magics.shell.ShellMagic;
 import dev.kiln.magics.sql.SqlCompleter;
 import dev.kiln.magics.sql.SqlMagic;
 import dev.kiln.spark.log.KernelLog;
-import dev.kiln.spark.session.LibraryLocale;
 import dev.kiln.spark.session.Rehearsal;
 import dev.kiln.spark.streams.Streams;
 import dev.kiln.spark.tasks.CellClassFiles;
@@ -183,9 +181,7 @@ public final class Workspace {
    * @param scratch an empty folder that lasts as long as the process
    */
   public static Kernel open(Home home, Path scratch, Rehearsal rehearsal) throws IOException {
-    if (LibraryLocale.isNeeded()) {
-      Agent.instrumentation().addTransformer(new LibraryLocale());
-    }
+
     Redactor.PROCESS.addSettings(System.getenv());
     KernelLog.open(home);
     new DbfsFolder(home).prepare(Installation.current());

@@ -11,11 +11,13 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.text.DecimalFormatSymbols;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -111,14 +113,22 @@ public final class KernelCommandLine {
     OPENED_PACKAGES.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
     command.addAll(OPTIONS);
     heap.ifPresent(bytes -> command.add("-Xmx" + bytes));
-    command.add("-javaagent:" + Installation.current().jarsNamed("dev.kiln.kiln-kernel").get(0));
-    Words.split(
-            settings.getOrDefault("spark.driver.defaultJavaOptions", "")
-                + " "
-                + settings.getOrDefault("spark.driver.extraJavaOptions", ""))
-        .forEach(word -> command.add(word.text()));
+    List<String> ofUser =
+        Words.split(
+                settings.getOrDefault("spark.driver.defaultJavaOptions", "")
+                    + " "
+                    + settings.getOrDefault("spark.driver.extraJavaOptions", ""))
+            .stream()
+            .map(Words.Word::text)
+            .toList();
+    command.addAll(ofUser);
     ClassArchive archive = new ClassArchive(Installation.current());
-    command.addAll(archive.jvmOptions());
+    // Never both: JDK 17 crashes when an agent is shown the archive's classes.
+    command.addAll(
+        localeChangesAscii(ofUser)
+            ? List.of(
+                "-javaagent:" + Installation.current().jarsNamed("dev.kiln.kiln-spark").get(0))
+            : archive.jvmOptions());
     command.addAll(jvmOptions);
     command.addAll(
         List.of(
@@ -145,6 +155,27 @@ public final class KernelCommandLine {
     }
     int unit = "kmgt".indexOf(requireNonNullElse(parts.group(2), "m").toLowerCase(Locale.ROOT));
     return Optional.of(Long.parseLong(parts.group(1)) << (10 * (unit + 1)));
+  }
+
+  /**
+   * Whether a JVM with these options has its own capitals or digits, and so needs {@code
+   * LibraryLocale}.
+   */
+  private static boolean localeChangesAscii(List<String> options) {
+    Properties given = new Properties(System.getProperties());
+    options.stream()
+        .filter(option -> option.matches("-Duser\\..*=.*"))
+        .map(option -> option.substring(2).split("=", 2))
+        .forEach(pair -> given.setProperty(pair[0], pair[1]));
+    String language = given.getProperty("user.language", "");
+    Locale numbers =
+        new Locale(
+            given.getProperty("user.language.format", language),
+            given.getProperty("user.country.format", given.getProperty("user.country", "")));
+    // English is spared the loading of the JDK's locale data.
+    return !"i".toUpperCase(new Locale(language)).equals("I")
+        || (!numbers.getLanguage().equals("en")
+            && DecimalFormatSymbols.getInstance(numbers).getZeroDigit() != '0');
   }
 
   private boolean isLocal() {

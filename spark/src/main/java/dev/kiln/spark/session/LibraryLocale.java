@@ -1,6 +1,7 @@
 package dev.kiln.spark.session;
 
 import java.lang.instrument.ClassFileTransformer;
+import java.lang.instrument.Instrumentation;
 import java.security.ProtectionDomain;
 import java.util.List;
 import java.util.Locale;
@@ -24,6 +25,7 @@ public final class LibraryLocale implements ClassFileTransformer {
   private static final List<String> LIBRARIES =
       List.of(
           "org/datanucleus/",
+          "org/apache/spark/sql/",
           "org/apache/hadoop/",
           "org/apache/hive/",
           "org/apache/derby/",
@@ -39,11 +41,9 @@ public final class LibraryLocale implements ClassFileTransformer {
           "toLowerCase()Ljava/lang/String;",
           "format(Ljava/lang/String;[Ljava/lang/Object;)Ljava/lang/String;");
 
-  /** Whether this JVM's locale changes ASCII letters or digits. Most don't, and pay nothing. */
-  public static boolean isNeeded() {
-    return !("i".toUpperCase(Locale.getDefault())
-            + String.format(Locale.getDefault(Locale.Category.FORMAT), "%d", 1))
-        .equals("I1");
+  /** This module's jar is a Java agent for that purpose alone, and only under such a locale. */
+  public static void premain(String options, Instrumentation instrumentation) {
+    instrumentation.addTransformer(new LibraryLocale());
   }
 
   public static String toUpperCase(String text) {

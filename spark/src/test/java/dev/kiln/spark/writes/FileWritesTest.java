@@ -166,8 +166,16 @@ class FileWritesTest {
   void aPartitionThatCantBeStoredChangesNothing() {
     sql(
         "CREATE TABLE refusing (n INT, p STRING) USING json PARTITIONED BY (p); INSERT INTO refusing VALUES (1, 'a')");
-    assertThatThrownBy(() -> sql("INSERT OVERWRITE refusing VALUES (2, repeat('x', 300))")).hasMessageContaining("p=xxx");
-assertThatThrownBy(() -> SPARK.sql("SELECT 1 n, repeat('x', 300) p").write().partitionBy("p").json(HOME.run().resolve("long").toUri().toString())).hasMessageContaining("255 bytes");
+    assertThatThrownBy(() -> sql("INSERT OVERWRITE refusing VALUES (2, repeat('x', 300))"))
+        .hasMessageContaining("p=xxx");
+    assertThatThrownBy(
+            () ->
+                SPARK
+                    .sql("SELECT 1 n, repeat('x', 300) p")
+                    .write()
+                    .partitionBy("p")
+                    .json(HOME.run().resolve("long").toUri().toString()))
+        .hasMessageContaining("255 bytes");
     assertThatThrownBy(() -> sql("INSERT INTO refusing VALUES (3, 'b'), (4, 'b ')"))
         .isInstanceOf(AnalysisException.class);
     sql("INSERT INTO refusing VALUES (5, 'a')");
