@@ -66,7 +66,7 @@ def keep_writing(
                 ledger.overwrites.add(number)
                 succeeds(kernel, f"%sql INSERT OVERWRITE replaced {rows_of(number)}")
             else:
-                for old, new in ["ab", "ba"] * 2:
+                for old, new in [("a", "b"), ("b", "a")] * 2:
                     ledger.renames += succeeds(kernel, f"%sql ALTER TABLE moved_{old} RENAME TO moved_{new}")
 
 

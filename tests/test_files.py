@@ -165,3 +165,9 @@ def test_without_a_namespace_only_sure_paths_are_rewritten(kernel):
     assert kernel.value("%fs head /tmp/job.conf") == "input=/dbfs/raw\n"
     assert "$DBFS_ROOT" in kernel.error("%sh --no-namespace\ntouch ran; echo /dbfs/raw > list")
     assert not (kernel.folder / "ran").exists()
+
+
+def test_an_interrupt_lets_a_scripts_trap_run(kernel):
+    script = "%sh trap 'sleep .5; echo tidied' EXIT; (sleep .2; echo go) & sleep 600"
+    outcome = kernel.collect(kernel.send(script), interrupt_on="go")
+    assert (outcome.reply["ename"], outcome.stream("stdout").splitlines()[-1]) == ("Interrupted", "tidied")

@@ -216,3 +216,18 @@ def test_cleanup_can_use_spark_and_outlast_the_wait_for_a_library(kernel):
     outcome = kernel.collect(kernel.send(code), interrupt_on="go")
     assert (outcome.reply["evalue"], kernel.value("counted")) == ("The cell was stopped.", "1")
     assert "Interrupt again" in outcome.stream("stderr")
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        'spark.range(1L << 50).selectExpr("max(hash(id))").show()',
+        "sc.parallelize(List.of(1, 2)).foreach(n -> Thread.sleep(600_000))",
+    ],
+)
+def test_a_job_that_starts_after_the_interrupt_doesnt_hold_up_cleanup(kernel, job):
+    late = "java.util.concurrent.locks.LockSupport.park();"
+    kernel.run("long tidied = 0;")
+    code = f'try {{ System.out.println("go"); {late} {job}; }} finally {{ tidied = spark.range(4).count(); }}'
+    assert kernel.error(code, interrupt_on="go").startswith("Interrupted")
+    assert kernel.value("tidied") == "4"

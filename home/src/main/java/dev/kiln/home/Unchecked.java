@@ -26,7 +26,7 @@ public final class Unchecked {
         });
   }
 
-  @SuppressWarnings("unchecked")
+  @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
   private static <E extends Exception> E undeclared(Exception failure) throws E {
     throw (E) failure;
   }

@@ -11,10 +11,14 @@ import java.sql.DriverManager;
 import java.util.List;
 import java.util.Properties;
 import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@ExtendWith(TestSession.class)
 class ReadersTest {
   @ParameterizedTest
   @CsvSource({
@@ -89,5 +93,28 @@ class ReadersTest {
     SPARK.range(5_000_000_000L, 5_000_000_001L).write().jdbc(url, "t", new Properties());
     assertThat(SPARK.read().jdbc(url, "t", new Properties()).first().get(0))
         .isEqualTo(5_000_000_000L);
+  }
+
+  @Test
+  void sqlitesLooseTypesGiveNoWrongAnswer() throws Exception {
+    String url = "jdbc:sqlite:" + HOME.run().resolve("loose.db");
+    try (var database = DriverManager.getConnection(url);
+        var statement = database.createStatement()) {
+      statement.execute("CREATE TABLE t (d DATE, at DATETIME, n INT, x REAL)");
+      statement.execute("INSERT INTO t VALUES ('2024-02-03', '2024-02-03 00:00:00', 1.5, '')");
+    }
+    Dataset<Row> table = SPARK.read().jdbc(url, "t", new Properties());
+    assertThat(table.where("d = '2024-02-03' AND at = '2024-02-03'").count()).isEqualTo(1);
+    assertThatThrownBy(() -> table.select("n").first()).hasMessageContaining("n holds '1.5'");
+    assertThatThrownBy(() -> table.select("x").first()).hasMessageContaining("x holds ''");
+    assertThat(
+            SPARK
+                .read()
+                .option("customSchema", "n DOUBLE, x STRING")
+                .jdbc(url, "t", new Properties())
+                .select("n", "x")
+                .first()
+                .mkString("/"))
+        .isEqualTo("1.5/");
   }
 }

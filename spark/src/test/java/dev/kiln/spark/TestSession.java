@@ -16,11 +16,13 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
  * The one session of this module's tests: Kiln's settings, on a new home and a metastore in memory.
  */
-public final class TestSession {
+public final class TestSession implements BeforeEachCallback {
   public static final Home HOME =
       Unchecked.get(
           () ->
@@ -28,7 +30,13 @@ public final class TestSession {
                   .open());
   public static final SparkSession SPARK = Unchecked.get(TestSession::start);
 
-  private TestSession() {}
+  /**
+   * Spark reads some settings from the thread's active session, as a kernel's cell thread has one.
+   */
+  @Override
+  public void beforeEach(ExtensionContext test) {
+    SparkSession.setActiveSession(SPARK);
+  }
 
   /** The first column of a query's rows, as sorted text. */
   public static List<String> column(String query) {

@@ -1,6 +1,9 @@
 package dev.kiln.kernel.runtime;
 
-import java.lang.ref.ReferenceQueue;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryPoolMXBean;
+import java.lang.management.MemoryType;
+import java.lang.management.MemoryUsage;
 import java.lang.ref.SoftReference;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -33,7 +36,21 @@ public final class HeapGuard {
 
   private static final long NOT_FULL = Long.MIN_VALUE / 2;
 
-  private final ReferenceQueue<Object> freed = new ReferenceQueue<>();
+  private static final int CHECK_FROM_PERCENT = 70;
+  private static final int CHECK_UNTIL_PERCENT = 60;
+
+  /**
+   * Where lasting objects lie. In a class of its own, so that a kernel's start doesn't wait for
+   * JMX.
+   */
+  private static final class Tenured {
+    static final MemoryPoolMXBean POOL =
+        ManagementFactory.getMemoryPoolMXBeans().stream()
+            .filter(pool -> pool.getType() == MemoryType.HEAP && pool.isUsageThresholdSupported())
+            .reduce((younger, older) -> older)
+            .orElseThrow();
+  }
+
   private final Runnable check = this::throwIfFull;
   private final List<byte[]> hard = new ArrayList<>();
   private volatile @Nullable SoftReference<Object> soft;
@@ -44,7 +61,7 @@ public final class HeapGuard {
   private HeapGuard() {}
 
   public void start() {
-    Threads.repeating("kiln-heap", Duration.ZERO, this::watch).start();
+    Threads.repeating("kiln-heap", POLL_INTERVAL, this::watch).start();
   }
 
   /** What the compiler has just taken from a full heap is not held against the code. */
@@ -56,29 +73,39 @@ public final class HeapGuard {
   }
 
   public synchronized void afterCellCode() {
-    if (isSoftSpent() || floor != NOT_FULL) {
+    if (isSoftSpent() || floor != NOT_FULL || freeBytes() < HARD_BYTES / 4) {
       hard.clear();
     }
   }
 
   private void watch() {
-    try {
-      if (freed.remove(POLL_INTERVAL.toMillis()) != null) {
-        Checkpoint.add(check);
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-    }
     SoftReference<Object> held = soft;
     if (held != null) {
       // The JVM also frees soft references that haven't been read for a while.
       Object unused = held.get();
+      review();
     } else if (freeBytes() < MAX_BYTES / 2) {
+      // First, so that cell code waits at its next checkpoint, and can't win the race for the room.
+      Checkpoint.add(check);
       takeReserves();
     }
   }
 
+  /** Checks begin well ahead, since a cell can use up the soft reserve before this thread wakes. */
+  private synchronized void review() {
+    MemoryUsage tenured = Tenured.POOL.getUsage();
+    long percent = tenured.getUsed() * 100 / (tenured.getMax() > 0 ? tenured.getMax() : MAX_BYTES);
+    if (isSoftSpent() || percent >= CHECK_FROM_PERCENT) {
+      Checkpoint.add(check);
+    } else if (floor == NOT_FULL && percent < CHECK_UNTIL_PERCENT) {
+      Checkpoint.remove(check);
+    }
+  }
+
   private void throwIfFull() {
+    if (soft == null && floor == NOT_FULL) {
+      takeReserves();
+    }
     if (isSoftSpent() || (floor != NOT_FULL && freeBytes() < floor - ALLOWANCE_BYTES)) {
       synchronized (this) {
         if (staysFull() && (floor == NOT_FULL || freeBytes() < floor)) {
@@ -86,14 +113,6 @@ public final class HeapGuard {
           throw new OutOfMemoryError("Java heap space");
         }
       }
-    } else if (floor == NOT_FULL) {
-      stopChecking();
-    }
-  }
-
-  private synchronized void stopChecking() {
-    if (!isSoftSpent() && floor == NOT_FULL) {
-      Checkpoint.remove(check);
     }
   }
 
@@ -106,13 +125,19 @@ public final class HeapGuard {
       return true;
     }
     floor = NOT_FULL;
+    takeReserves();
     return false;
   }
 
   private synchronized void takeReserves() {
     if (soft == null && floor == NOT_FULL) {
-      fillHard(HARD_BYTES);
-      soft = new SoftReference<>(new byte[(int) (SOFT_BYTES / CHUNK_BYTES)][CHUNK_BYTES], freed);
+      try {
+        soft = new SoftReference<>(new byte[(int) (SOFT_BYTES / CHUNK_BYTES)][CHUNK_BYTES]);
+        fillHard(HARD_BYTES);
+      } catch (OutOfMemoryError e) {
+        // Too late: it counts as spent.
+        soft = new SoftReference<>(null);
+      }
     }
   }
 

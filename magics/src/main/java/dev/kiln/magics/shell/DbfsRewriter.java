@@ -74,7 +74,7 @@ final class DbfsRewriter {
     if (!undecided.isEmpty()) {
       throw new CellFailure(
           "ShellError",
-          "Nothing was run: /dbfs in line %d could be a path or just text, and this script can't have a real /dbfs. For the path, write $DBFS_ROOT. For the text, write /d\"\"bfs outside single quotes."
+          "Nothing was run: /dbfs in line %d could be a path or just text, and a script has no real /dbfs where namespaces are forbidden or turned off, or if it uses sudo, mount or ln. For the path, write $DBFS_ROOT. For the text, write /d\"\"bfs outside single quotes."
               .formatted(new Location(new Cell("", script), undecided.first()).line()));
     }
     return DBFS.matcher(script)
@@ -107,7 +107,8 @@ final class DbfsRewriter {
     return word.role() == ShellWords.Role.COMMENT
         || (word.role() == ShellWords.Role.HERE_DOCUMENT
             && Set.of("cat", "tee").contains(word.command())
-            && !script.substring(word.start(), word.end()).matches("(?s)#!.*|.*(\\$\\(|`).*"));
+            && (word.previous().matches(".*['\"\\\\].*")
+                || !script.substring(word.start(), word.end()).matches("(?s).*(\\$\\(|`).*")));
   }
 
   private static boolean isAt(String script, int position, String mountPoint) {

@@ -31,12 +31,17 @@ final class ShellWords {
    * A stretch of the script. That of a word covers the words of any command substituted into it.
    *
    * @param command the name of its command
-   * @param previous the word before it in that command
+   * @param previous the word before it in that command, or a here-document's delimiter
    */
   record Word(
       Role role, int start, int end, String command, String previous, String beforePrevious) {}
 
-  private record HereDocument(String delimiter, String command) {}
+  /** {@code delimiter} is as it was typed, with any quotes. */
+  private record HereDocument(String delimiter, String command) {
+    boolean endsAt(String line) {
+      return line.replaceFirst("^\t+", "").equals(delimiter.replaceAll("[\"'\\\\]", ""));
+    }
+  }
 
   private final String script;
   private final List<Word> words = new ArrayList<>();
@@ -96,7 +101,7 @@ final class ShellWords {
       String text = script.substring(start, at);
       Role role = Role.OTHER;
       if (redirect.equals("<<") || redirect.equals("<<-")) {
-        delimiters.add(text.replaceAll("[\"'\\\\]", ""));
+        delimiters.add(text);
       } else if (!redirect.isEmpty()) {
         role = redirect.equals("<<<") ? Role.OTHER : Role.REDIRECTED_FILE;
       } else if (!command.isEmpty() && !command.equals("sudo")) {
@@ -119,11 +124,11 @@ final class ShellWords {
       int start = at;
       boolean ended = false;
       while (!ended && at < script.length()) {
-        ended =
-            script.substring(at, endOfLine()).replaceFirst("^\t+", "").equals(document.delimiter());
+        ended = document.endsAt(script.substring(at, endOfLine()));
         at = Math.min(script.length(), endOfLine() + 1);
       }
-      words.add(new Word(Role.HERE_DOCUMENT, start, at, document.command(), "", ""));
+      words.add(
+          new Word(Role.HERE_DOCUMENT, start, at, document.command(), document.delimiter(), ""));
     }
   }
 

@@ -8,6 +8,7 @@ set -m
 group=$!
 set +m
 {
+  trap '' TERM
   read -r _
   kill -KILL -- "-$group"
 } <&0 >/dev/null 3>&- &
@@ -17,4 +18,4 @@ echo $? >&3
 while kill -0 -- "-$group"; do
   sleep 1
 done
-kill "$watcher"
+kill -KILL "$watcher"

@@ -34,6 +34,7 @@ class DbfsRewriterTest {
         "grep 'x y' @/a",
         "ls @/mnt/s3x",
         "ls @ # as in §/a",
+        "cat > a.sh <<'END'\n#!/bin/sh\ncp $(ls §) .\nEND",
         "cat > @/job.conf <<'END'\ninput=§/raw\nrm §/a\nEND\nls @",
         "tee a <<-END\n\t§/raw\n\tEND\nls @"
       })

@@ -1,6 +1,7 @@
 package dev.kiln.spark.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.kiln.dbfs.Stored;
 import dev.kiln.home.FileLocks;
@@ -35,7 +36,9 @@ public final class SharedLogStore extends HadoopFileSystemLogStore {
           }
         };
     // Writing would make the folder anew, for a table that has been renamed or dropped meanwhile.
-    if (file.localFile().filter(local -> !Files.isDirectory(local.getParent())).isPresent()) {
+    if (file.localFile()
+        .filter(local -> !Files.isDirectory(requireNonNull(local.getParent())))
+        .isPresent()) {
       throw new FileNotFoundException(path.getParent() + " does not exist.");
     }
     try {

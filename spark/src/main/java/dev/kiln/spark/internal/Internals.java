@@ -11,6 +11,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.internal.config.ConfigEntry;
+import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.UDFRegistration;
 import org.apache.spark.sql.catalyst.FunctionIdentifier;
@@ -18,6 +19,7 @@ import org.apache.spark.sql.catalyst.analysis.FunctionRegistry;
 import org.apache.spark.sql.catalyst.analysis.FunctionRegistry$;
 import org.apache.spark.sql.execution.streaming.OneTimeTrigger$;
 import org.apache.spark.sql.execution.streaming.runtime.StreamExecution;
+import org.apache.spark.sql.execution.ui.SparkListenerSQLExecutionEnd;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.streaming.StreamingQuery;
 import org.apache.spark.sql.streaming.Trigger;
@@ -112,5 +114,14 @@ public final class Internals {
   public static boolean endsByItself(StreamingQuery query) {
     Trigger trigger = ((StreamExecution) query).trigger();
     return trigger.equals(Trigger.AvailableNow()) || trigger instanceof OneTimeTrigger$;
+  }
+
+  /**
+   * The id of a query's execution, if this event says that its caller is no longer waiting for it.
+   */
+  public static Optional<String> endedQuery(SparkListenerEvent event) {
+    return event instanceof SparkListenerSQLExecutionEnd end
+        ? Optional.of(String.valueOf(end.executionId()))
+        : Optional.empty();
   }
 }

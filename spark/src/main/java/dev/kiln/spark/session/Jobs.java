@@ -1,29 +1,45 @@
 package dev.kiln.spark.session;
 
+import dev.kiln.spark.internal.Internals;
 import dev.kiln.spark.internal.NotebookContext;
 import dev.kiln.spark.tasks.Snapshots;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.scheduler.SparkListenerJobEnd;
 import org.apache.spark.scheduler.SparkListenerJobStart;
+import org.jspecify.annotations.Nullable;
 
 /** Ties each Spark job to the running cell, and to the notebook's variables as they are then. */
 public final class Jobs extends SparkListener implements NotebookContext.JobHook {
   private static final String STREAMING_QUERY = "sql.streaming.queryId";
+  private static final String QUERY = "spark.sql.execution.id";
+  private static final String INTERRUPTED = "because the cell was interrupted";
   private static final int SHOWN_JOBS = 5;
   private static final String NO_JOBS = "kiln.noJobs";
 
   private final Map<Integer, String> snapshotsByJob = new ConcurrentHashMap<>();
   private final AtomicLong cells = new AtomicLong();
 
+  /**
+   * The query of each running job, and the queries that have ended since the cell was interrupted.
+   */
+  private final Map<Integer, String> queriesByJob = new ConcurrentHashMap<>();
+
+  private final Set<String> abandonedQueries = ConcurrentHashMap.newKeySet();
+  private volatile boolean interrupted;
+  private volatile @Nullable SparkContext interruptedContext;
+
   /** Jobs from now on belong to a new cell. */
   public void nextCell() {
     cells.incrementAndGet();
+    interrupted = false;
   }
 
   /** The running cell's latest jobs. */
@@ -33,7 +49,12 @@ public final class Jobs extends SparkListener implements NotebookContext.JobHook
 
   /** Cancels the running cell's jobs. Streaming queries go on. */
   public void cancelCell(SparkContext context) {
-    context.cancelJobsWithTag(cellTag(), "because the cell was interrupted");
+    if (!interrupted) {
+      abandonedQueries.clear();
+    }
+    interruptedContext = context;
+    interrupted = true;
+    context.cancelJobsWithTag(cellTag(), INTERRUPTED);
   }
 
   /** Runs work that must be quick, such as completion: it fails where it would start a job. */
@@ -54,12 +75,14 @@ public final class Jobs extends SparkListener implements NotebookContext.JobHook
     }
     String tag = cellTag();
     String snapshot = Snapshots.DRIVER.take();
+    String ownTag = "kiln-job-" + snapshot;
     if (runsOn) {
       Snapshots.DRIVER.packAll(snapshot);
     }
     context.setLocalProperty(Snapshots.PROPERTY, snapshot);
     if (context.getLocalProperty(STREAMING_QUERY) == null) {
       context.addJobTag(tag);
+      context.addJobTag(ownTag);
       context.setInterruptOnCancel(true);
     }
     boolean submitted = false;
@@ -69,8 +92,13 @@ public final class Jobs extends SparkListener implements NotebookContext.JobHook
       return result;
     } finally {
       context.removeJobTag(tag);
+      context.removeJobTag(ownTag);
       context.setLocalProperty(Snapshots.PROPERTY, null);
       if (!submitted) {
+        // It may have been submitted just after the cell's jobs were cancelled.
+        if (interrupted && !context.isStopped()) {
+          context.cancelJobsWithTag(ownTag, INTERRUPTED);
+        }
         Snapshots.DRIVER.release(snapshot);
       }
     }
@@ -82,10 +110,40 @@ public final class Jobs extends SparkListener implements NotebookContext.JobHook
     if (snapshot != null) {
       snapshotsByJob.put(job.jobId(), snapshot);
     }
+    String query = job.properties().getProperty(QUERY);
+    if (query != null) {
+      queriesByJob.put(job.jobId(), query);
+      cancelAbandoned();
+    }
+  }
+
+  @Override
+  public void onOtherEvent(SparkListenerEvent event) {
+    if (interrupted) {
+      Internals.endedQuery(event).ifPresent(abandonedQueries::add);
+      cancelAbandoned();
+    }
+  }
+
+  /**
+   * Spark starts a query's jobs on other threads, which can do so after the interrupt. They would
+   * hold the cores that the cell's cleanup needs, and its own jobs must not be cancelled with them.
+   */
+  private void cancelAbandoned() {
+    SparkContext context = interruptedContext;
+    if (context != null && !context.isStopped() && !abandonedQueries.isEmpty()) {
+      queriesByJob.forEach(
+          (job, query) -> {
+            if (abandonedQueries.contains(query)) {
+              context.cancelJob(job, INTERRUPTED);
+            }
+          });
+    }
   }
 
   @Override
   public void onJobEnd(SparkListenerJobEnd job) {
+    queriesByJob.remove(job.jobId());
     String snapshot = snapshotsByJob.remove(job.jobId());
     if (snapshot != null) {
       Snapshots.DRIVER.release(snapshot);

@@ -41,8 +41,6 @@ public final class Streams {
   /** An endless stream is stopped once it has had no input for so long. */
   private static final Duration QUIET_TIME = Duration.ofMillis(1500);
 
-  private static final Duration LAST_BATCH_DEADLINE = Duration.ofSeconds(30);
-
   /** A stream that died, and that no cell has failed for. */
   public record Failure(String stream, StreamingQueryException cause) {}
 
@@ -118,11 +116,10 @@ public final class Streams {
   private static void awaitLastBatches(List<StreamingQuery> queries) throws InterruptedException {
     Map<StreamingQuery, Long> lastBatches =
         queries.stream().collect(Collectors.toMap(query -> query, query -> batchOf(query) + 2));
-    Instant deadline = Instant.now().plus(LAST_BATCH_DEADLINE);
+
     Instant quietSince = Instant.now();
-    while (!lastBatches.isEmpty()
-        && Instant.now().isBefore(deadline)
-        && Instant.now().isBefore(quietSince.plus(QUIET_TIME))) {
+    while (!lastBatches.isEmpty() && Instant.now().isBefore(quietSince.plus(QUIET_TIME))) {
+
       Thread.sleep(POLL_INTERVAL.toMillis());
       lastBatches
           .entrySet()

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.kiln.home.Unchecked;
 import dev.kiln.spark.MortalFileSystem;
+import dev.kiln.spark.TestSession;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,6 +22,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -28,6 +30,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * Kills each command that moves or deletes a table's files, and expects the table as it was before
  * or after. It tries a few points in each, or all with {@code -Dkiln.everyKillPoint=true}.
  */
+@ExtendWith(TestSession.class)
 class KilledCommandsTest {
   private static final int POINTS_PER_COMMAND = 2;
   private static final AtomicInteger DATABASES = new AtomicInteger();

@@ -1,12 +1,20 @@
-package dev.kiln.spark.catalog;
+package dev.kiln.spark.jdbc.internal;
 
+import java.io.Serializable;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.stream.Stream;
+import org.apache.spark.sql.connector.expressions.Expression;
+import org.apache.spark.sql.connector.expressions.Literal;
+import org.apache.spark.sql.execution.datasources.jdbc.JDBCOptions;
 import org.apache.spark.sql.jdbc.JdbcDialect;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DatetimeType;
 import org.apache.spark.sql.types.MetadataBuilder;
+import scala.Function1;
 import scala.Option;
 
 /**
@@ -33,6 +41,33 @@ public final class SqliteDialect extends JdbcDialect {
         Stream.of("REAL", "FLOA", "DOUB").anyMatch(declared::contains)
             ? DataTypes.DoubleType
             : null);
+  }
+
+  /**
+   * SQLite keeps a time as text or as a number, and would compare that with Spark's own text for
+   * it.
+   */
+  @Override
+  public Option<String> compileExpression(Expression expression) {
+    return holdsTime(expression) ? Option.empty() : super.compileExpression(expression);
+  }
+
+  @Override
+  public Function1<Object, Connection> createConnectionFactory(JDBCOptions options) {
+    return new CheckedFactory(super.createConnectionFactory(options));
+  }
+
+  private record CheckedFactory(Function1<Object, Connection> plain)
+      implements Function1<Object, Connection>, Serializable {
+    @Override
+    public Connection apply(Object partition) {
+      return SqliteValues.checking(plain.apply(partition));
+    }
+  }
+
+  private static boolean holdsTime(Expression expression) {
+    return (expression instanceof Literal<?> literal && literal.dataType() instanceof DatetimeType)
+        || Arrays.stream(expression.children()).anyMatch(SqliteDialect::holdsTime);
   }
 
   /** The driver gives no SQL state, by which Spark would know that a table must be created. */
