@@ -18,7 +18,7 @@ def data(kernel):
         ("import com.ibm.icu.text.Translit", ["import com.ibm.icu.text.Transliterator"]),
         ("import java.util.concurrent.Sema", ["import java.util.concurrent.Semaphore"]),
         ("// spark.ran", []),
-        ("%s", ["%sh", "%sql"]),
+        ("%s", ["%sh", "%skip", "%sql"]),
         ("%fs mk", ["%fs mkdirs"]),
         ("%fs ls /File", ["%fs ls /FileStore/"]),
         ('%fs head "dbfs:/completed/a ', ['%fs head "dbfs:/completed/a b.csv']),

@@ -197,9 +197,11 @@ def test_closing_the_standard_streams_loses_no_output(kernel):
 
 def test_the_users_warnings_are_shown_and_sparks_are_not(kernel):
     outcome = kernel.run("""
-        org.slf4j.LoggerFactory.getLogger("a").info("quiet");
-        List.of("one").forEach(org.slf4j.LoggerFactory.getLogger("a")::warn);
-        org.apache.logging.log4j.LogManager.getLogger("b").error("two", new IOException("why"));
+        import org.slf4j.LoggerFactory;
+        import org.apache.logging.log4j.LogManager;
+        LoggerFactory.getLogger("a").info("quiet");
+        List.of("one").forEach(LoggerFactory.getLogger("a")::warn);
+        LogManager.getLogger("b").error("two", new IOException("why"));
         java.util.logging.Logger.getLogger("c").warning("three");
         spark.range(1).cache().cache().select(row_number().over(Window.orderBy("id"))).collect();
         spark.catalog().clearCache();""")

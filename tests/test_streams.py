@@ -6,13 +6,15 @@ import pytest
 
 from support import kiln, read_notebook, text_of, write_notebook
 
-AVAILABLE_NOW = "trigger(org.apache.spark.sql.streaming.Trigger.AvailableNow())"
+IMPORT = "import org.apache.spark.sql.streaming.Trigger;"
+AVAILABLE_NOW = "trigger(Trigger.AvailableNow())"
 PARSED = 'spark.readStream().text("/words").select(udf((String s) -> Integer.parseInt(s)).apply(col("value"))).writeStream().format("noop")'
 
 
 @pytest.fixture(scope="module", autouse=True)
 def copy(kernel):
     kernel.run(f"""
+        {IMPORT}
         dbutils.fs.put("/words/1.txt", "a\\nb\\n");
         long copyWords(String to, String checkpoint) throws Exception {{
           var query = spark.readStream().text("/words").writeStream().format("json").option("checkpointLocation", checkpoint).{AVAILABLE_NOW}.start(to);
@@ -50,7 +52,7 @@ def test_kiln_run_waits_for_streams_stops_endless_ones_and_reports_failures(kern
         tmp_path / "in.ipynb",
         (f'{PARSED}.queryName("expected").start().awaitTermination();', "raises-exception"),
         'spark.readStream().format("rate").load().writeStream().format("noop").queryName("endless").start();',
-        f'spark.newSession().readStream().text("/words").writeStream().foreachBatch({slow}).{AVAILABLE_NOW}.start(); {PARSED}.queryName("doomed").start();',
+        f'{IMPORT} spark.newSession().readStream().text("/words").writeStream().foreachBatch({slow}).{AVAILABLE_NOW}.start(); {PARSED}.queryName("doomed").start();',
     )
     run = kiln("run", source, "--output", source, home=kernel.home)
     assert run.returncode == 1, run.stdout

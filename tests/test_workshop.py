@@ -67,7 +67,8 @@ def join(page, running, name, code):
 
 
 def shell(seat, script):
-    return seat.run(f"%sh {script}").stream("stdout")
+    """With all of the seat's rights, some of which a namespace would take away."""
+    return seat.run(f"%sh --no-namespace {script}").stream("stdout")
 
 
 @as_root
@@ -152,6 +153,10 @@ def test_a_seat_cant_reach_files_that_arent_its_own(seats, place):
     assert shell(mine, f"grep -rl SOLVED {Path(home).parent}/shared ~/notebooks; echo $?") == "1\n"
     assert shell(mine, f"find /tmp -maxdepth 1 -user {Path(home).owner()} -readable") == ""
     assert "Permission denied" in shell(mine, f"cat '{KILN.parent.parent}/notebooks/workshop/1-word-count.ipynb'")
+    in_namespace = mine.run(
+        f"%sh echo /dbfs > /dbfs/tmp/a; cat $DBFS_ROOT/tmp/a; id -un; cat '{home}' 2>&1 | grep -c denied"
+    )
+    assert in_namespace.stream("stdout") == f"/dbfs\n{shell(mine, 'id -un')}1\n"
     jupyter = mine.run("ProcessHandle.current().parent().get().pid()").result
     assert shell(mine, f"readlink /proc/{jupyter}/fd/[12]").split() == [shell(mine, "echo ~/.jupyter.log").strip()] * 2
     assert shell(mine, "cat data/n.txt") == "7"
