@@ -187,3 +187,15 @@ def test_azure_itself_refuses_a_second_file_of_one_name(pair):
         dev.kiln.dbfs.Stored.forWriting(place, sc.hadoopConfiguration()).writeWhole(false, out -> dbutils.fs.put(place.toString(), "theirs"));"""
     assert pair[0].error(code).startswith("FileAlreadyExistsException")
     assert pair[0].value("%fs head /mnt/azure/once/1.json") == "theirs"
+
+
+def test_a_stream_keeps_its_checkpoint_in_a_bucket_that_is_not_mounted(pair, s3):
+    code = f"""
+        {s3.configs()}.forEach((key, value) -> spark.conf().set(key, value));
+        spark.conf().set("fs.s3a.path.style.access", "true");
+        dbutils.fs.put("/direct/a", "row");
+        for (int run = 0; run < 2; run++)
+          spark.readStream().text("/direct").writeStream().format("json").option("checkpointLocation", "s3a://demo/direct/progress")
+              .trigger(org.apache.spark.sql.streaming.Trigger.AvailableNow()).start("s3a://demo/direct/out").awaitTermination();
+        spark.read().json("s3a://demo/direct/out").count()"""
+    assert pair[1].value(code) == "1"

@@ -16,12 +16,12 @@ import org.apache.hadoop.fs.Path;
  */
 public class CachedFileContext extends DelegateToFileSystem {
   public CachedFileContext(URI uri, Configuration conf) throws IOException, URISyntaxException {
-    this(uri, FileSystem.get(uri, conf), conf, true);
+    this(uri, FileSystem.get(uri, conf), conf);
   }
 
-  CachedFileContext(URI uri, FileSystem cached, Configuration conf, boolean hasAuthority)
+  CachedFileContext(URI uri, FileSystem cached, Configuration conf)
       throws IOException, URISyntaxException {
-    super(uri, new Initialized(cached), conf, uri.getScheme(), hasAuthority);
+    super(uri, new Initialized(cached), conf, uri.getScheme(), false);
   }
 
   @Override

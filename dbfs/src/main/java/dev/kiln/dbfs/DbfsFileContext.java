@@ -18,7 +18,7 @@ public final class DbfsFileContext extends CachedFileContext {
 
   private DbfsFileContext(URI uri, DbfsFileSystem dbfs, Configuration conf)
       throws IOException, URISyntaxException {
-    super(uri, dbfs, conf, false);
+    super(uri, dbfs, conf);
     this.dbfs = dbfs;
   }
 
