@@ -16,10 +16,11 @@ FRESH = """List.of(Path.of("").toAbsolutePath(), new File(System.getenv("JPY_SES
 def standby_of(lab, known):
     """The newest kernel's JVM that is none of the known ones."""
     for process in psutil.Process(lab.pid).children(recursive=True):
-        if process.pid not in known and process.status() != "zombie" and process.name() == "java":
-            with contextlib.suppress(psutil.NoSuchProcess):
-                if "dev.kiln.cli.kernel.KernelMain" in process.cmdline():
-                    return process.pid
+        # The launcher's short-lived JVM can end between the listing and any look at it.
+        with contextlib.suppress(psutil.NoSuchProcess):
+            is_new_jvm = process.pid not in known and process.status() != "zombie" and process.name() == "java"
+            if is_new_jvm and "dev.kiln.cli.kernel.KernelMain" in process.cmdline():
+                return process.pid
 
 
 def pid_of(page):
