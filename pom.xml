@@ -13,8 +13,13 @@
     <module>dbfs</module>
     <module>spark</module>
     <module>formats</module>
+    <module>display</module>
     <module>magics</module>
+    <module>workspace</module>
+    <module>runner</module>
+    <module>jupyter</module>
     <module>server</module>
+    <module>workshop</module>
     <module>cli</module>
     <module>junit</module>
   </modules>
@@ -26,6 +31,7 @@
     <spark.version>4.1.4</spark.version>
     <hadoop.version>3.4.2</hadoop.version>
     <derby.version>10.16.1.1</derby.version>
+    <javalin.version>7.3.0</javalin.version>
     <mima.version>2.4.36</mima.version>
   </properties>
 
@@ -171,9 +177,24 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>--add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/sun.nio.ch=ALL-UNNAMED</argLine>
+            <!-- Short runs gain nothing from the optimizing compiler. The packages are those that a kernel opens. -->
+            <argLine>
+              -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC -XX:MetaspaceSize=256m
+              -XX:-OmitStackTraceInFastThrow -Djava.awt.headless=true --add-opens=jdk.jshell/jdk.jshell=ALL-UNNAMED
+              --add-opens=java.base/java.lang=ALL-UNNAMED
+              --add-opens=java.base/java.lang.invoke=ALL-UNNAMED
+              --add-opens=java.base/java.net=ALL-UNNAMED
+              --add-opens=java.base/java.nio=ALL-UNNAMED
+              --add-opens=java.base/java.util=ALL-UNNAMED
+              --add-opens=java.base/java.util.concurrent=ALL-UNNAMED
+              --add-opens=java.base/java.util.concurrent.atomic=ALL-UNNAMED
+              --add-opens=java.base/sun.nio.ch=ALL-UNNAMED
+              --add-opens=java.base/sun.util.calendar=ALL-UNNAMED
+              --add-opens=java.base/javax.net=ALL-UNNAMED
+            </argLine>
             <environmentVariables>
               <LC_ALL>C.UTF-8</LC_ALL>
+              <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
             </environmentVariables>
             <properties>
               <configurationParameters>

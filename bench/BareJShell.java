@@ -1,4 +1,4 @@
-import dev.kiln.magics.Workspace;
+import dev.kiln.workspace.DefaultImports;
 import java.nio.charset.StandardCharsets;
 import java.util.Scanner;
 import jdk.jshell.JShell;
@@ -9,7 +9,7 @@ public final class BareJShell {
 
   public static void main(String[] args) {
     try (JShell shell = JShell.builder().executionEngine("local").build()) {
-      Workspace.IMPORTS.forEach(name -> shell.eval("import " + name + ";"));
+      DefaultImports.ALL.forEach(name -> shell.eval("import " + name + ";"));
       for (Scanner lines = new Scanner(System.in, StandardCharsets.UTF_8); lines.hasNextLine(); ) {
         String source = lines.nextLine();
         long start = System.nanoTime();

@@ -7,7 +7,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>kiln-cli</artifactId>
-  <description>The kiln command, the headless runner and the distribution</description>
+  <description>The kiln command and the package</description>
 
   <properties>
     <installation>${project.build.directory}/kiln</installation>
@@ -16,39 +16,13 @@
   <dependencies>
     <dependency>
       <groupId>dev.kiln</groupId>
-      <artifactId>kiln-magics</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <!-- Named here, or it would come by way of the server, which leaves out its Jetty. -->
-    <dependency>
-      <groupId>dev.kiln</groupId>
-      <artifactId>kiln-dbfs</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.kiln</groupId>
-      <artifactId>kiln-formats</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.kiln</groupId>
-      <artifactId>kiln-server</artifactId>
+      <artifactId>kiln-workshop</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
-    </dependency>
-    <dependency>
-      <groupId>io.github.java-diff-utils</groupId>
-      <artifactId>java-diff-utils</artifactId>
-      <version>4.16</version>
-    </dependency>
-    <dependency>
-      <groupId>org.commonmark</groupId>
-      <artifactId>commonmark-ext-gfm-tables</artifactId>
-      <version>0.27.1</version>
     </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
@@ -85,7 +59,15 @@
                   </excludes>
                 </resource>
                 <resource>
-                  <directory>../lab/hub</directory>
+                  <directory>../jupyter/src/main/python</directory>
+                  <targetPath>share/jupyter</targetPath>
+                </resource>
+                <resource>
+                  <directory>../workshop/src/main/python</directory>
+                  <targetPath>share/jupyter</targetPath>
+                </resource>
+                <resource>
+                  <directory>../workshop/src/main/js/hub</directory>
                   <targetPath>share/jupyter</targetPath>
                 </resource>
                 <resource>
@@ -158,7 +140,7 @@
               <arguments>
                 <argument>-cp</argument>
                 <argument>${installation}/jars/*</argument>
-                <argument>dev.kiln.cli.kernel.Unsigned</argument>
+                <argument>dev.kiln.cli.build.UnsignJanino</argument>
               </arguments>
             </configuration>
           </execution>

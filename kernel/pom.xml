@@ -33,4 +33,24 @@
       <version>1.14.0</version>
     </dependency>
   </dependencies>
+
+  <!-- The fixture that runs cells serves other modules' tests too. -->
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <!-- Even in a build without tests, since Maven still resolves their dependencies. -->
+              <skip>false</skip>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

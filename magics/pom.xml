@@ -7,17 +7,12 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>kiln-magics</artifactId>
-  <description>What a notebook author touches: magics, dbutils and display</description>
+  <description>The magics and dbutils</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.kiln</groupId>
-      <artifactId>kiln-kernel</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.kiln</groupId>
-      <artifactId>kiln-spark</artifactId>
+      <artifactId>kiln-display</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -7,7 +7,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>kiln-server</artifactId>
-  <description>The services of one home: the metastore database, DBFS over HTTP and the workshop board</description>
+  <description>The services of one home: the metastore database, and DBFS over HTTP</description>
 
   <dependencies>
     <dependency>
@@ -30,7 +30,7 @@
     <dependency>
       <groupId>io.javalin</groupId>
       <artifactId>javalin</artifactId>
-      <version>7.3.0</version>
+      <version>${javalin.version}</version>
       <optional>true</optional>
       <exclusions>
         <exclusion>
@@ -52,12 +52,6 @@
     also serves has Jetty 9. So the newer two get other package names.
   -->
   <build>
-    <resources>
-      <resource>
-        <directory>../lab/board</directory>
-        <targetPath>dev/kiln/server/board</targetPath>
-      </resource>
-    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

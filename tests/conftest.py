@@ -22,8 +22,7 @@ def kernelspec(tmp_path_factory):
 def kernel(tmp_path_factory):
     """The kernel that most tests share. Its home has a blank in its path, as people's do."""
     root = tmp_path_factory.mktemp("shared")
-    env = {"DEMO_API_TOKEN": "t0ken-from-env", "KILN_SECRET_CI__DB_PASS": "ci-pa55word", "USE_TOKEN": "false"}
-    with Kernel(make_home(root / "my home"), root / "notebooks", env) as shared:
+    with Kernel(make_home(root / "my home"), root / "notebooks") as shared:
         yield shared
 
 

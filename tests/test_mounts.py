@@ -184,7 +184,7 @@ def test_s3_requests_have_only_what_every_server_takes(pair, s3):
 
 def test_azure_itself_refuses_a_second_file_of_one_name(pair):
     code = """var place = new org.apache.hadoop.fs.Path("dbfs:/mnt/azure/once/1.json");
-        dev.kiln.dbfs.Stored.forWriting(place, sc.hadoopConfiguration()).writeWhole(false, out -> dbutils.fs.put(place.toString(), "theirs"));"""
+        dev.kiln.dbfs.StoreLocation.forWriting(place, sc.hadoopConfiguration()).writeWhole(false, out -> dbutils.fs.put(place.toString(), "theirs"));"""
     assert pair[0].error(code).startswith("FileAlreadyExistsException")
     assert pair[0].value("%fs head /mnt/azure/once/1.json") == "theirs"
 

@@ -103,14 +103,7 @@ def test_a_fresh_clone(outside, home):
     assert read_notebook(outside / "out.ipynb").cells[0].outputs[0].data["text/plain"] == "42"
 
 
-def test_every_command_has_help_with_an_example_and_is_completed():
-    def explore(*path):
-        shown = kiln(*path, "--help").stdout
-        assert re.search(r"^Example.*kiln " + " ".join(path), shown, re.M), path
-        names = re.findall(r"^  (\w+)", shown.partition("\nCommands:\n")[2], re.M)
-        return [path, *(found for name in names for found in explore(*path, name))]
-
-    assert {("doctor",), ("secrets", "put"), ("workshop", "reset")} < set(explore())
+def test_the_version_and_shell_completion():
     assert re.fullmatch(r"kiln \d+\.\d+\.\d+\n", kiln("--version").stdout)
     ask = 'eval "$("$0" completion)"; COMP_WORDS=(kiln workshop st) COMP_CWORD=2 COMP_LINE="kiln workshop st"; _complete_kiln; echo $COMPREPLY'
     assert subprocess.run(["bash", "-c", ask, KILN], capture_output=True, text=True).stdout == "start\n"

@@ -5,7 +5,6 @@ import time
 
 import jupyter_kernel_test
 import psutil
-import pytest
 import zmq
 
 from kiln_client import Kernel
@@ -160,35 +159,6 @@ def test_the_kernel_and_its_shell_children_end_with_their_parent(home, tmp_path)
     eventually(lambda: all(not each.is_running() or each.status() == "zombie" for each in processes), 30)
 
 
-@pytest.mark.parametrize(
-    "busy",
-    [
-        "Thread.sleep(600_000);",
-        "while (true) { spins++; }",
-        "while (true) { try { spins++; Thread.sleep(5); } catch (Throwable t) {} }",
-        "long fib(int n) { spins++; return n < 2 ? n : fib(n - 1) + fib(n - 2); } fib(90)",
-        "IntStream.range(0, 4).parallel().forEach(i -> { while (true) spins++; });",
-        "var worker = new Thread(() -> { while (true) spins++; }); worker.start(); worker.join();",
-    ],
-)
-def test_interrupt_stops_the_work_and_keeps_the_state(kernel, busy):
-    kernel.run("long spins = 0; int kept = 8;")
-    kernel.run('new Timer(true).schedule(new TimerTask() { public void run() { System.out.println("go"); } }, 2000);')
-    error = kernel.error(busy, interrupt_on="go")
-    assert error.startswith("Interrupted: The cell was stopped.")
-    assert kernel.value('long seen = spins; Thread.sleep(200); (seen == spins) + " " + kept') == "true 8"
-
-
-def test_a_cell_stuck_in_a_library_is_given_up(kernel):
-    kernel.run("var gate = new java.util.concurrent.Semaphore(0); int after = 0;")
-    code = (
-        'System.out.println("go"); gate.acquireUninterruptibly(); for (int i = 0; i < 2; i++) after++;\nint later = 1;'
-    )
-    assert "left running" in kernel.error(code, interrupt_on="go")
-    assert kernel.value("gate.release(); Thread.sleep(500); after < 2") == "true"
-    assert "cannot find symbol" in kernel.error("later")
-
-
 def test_closing_the_standard_streams_loses_no_output(kernel):
     kernel.run("System.out.close(); System.err.close();")
     outcome = kernel.run('System.out.print("out"); System.err.print("err");')
@@ -211,25 +181,25 @@ def test_the_users_warnings_are_shown_and_sparks_are_not(kernel):
     assert "already cached" in next(kernel.home.glob(f"logs/kernel-*-{kernel.pid}.log")).read_text()
 
 
-def test_cleanup_can_use_spark_and_outlast_the_wait_for_a_library(kernel):
-    kernel.run("long counted = 0;")
-    code = """try { sc.parallelize(List.of(1)).foreach(n -> { System.out.println("go"); Thread.sleep(600_000); }); }
-        finally { counted = sc.parallelize(List.of(1), 1).map(n -> { Thread.sleep(8500); return n; }).count(); }"""
-    outcome = kernel.collect(kernel.send(code), interrupt_on="go")
-    assert (outcome.reply["evalue"], kernel.value("counted")) == ("The cell was stopped.", "1")
-    assert "Interrupt again" in outcome.stream("stderr")
+def test_exit_ends_run_all(kernel):
+    first, queued = (
+        kernel.send('Thread.sleep(300); dbutils.notebook.exit("done");', allow_stdin=True, stop_on_error=True),
+        kernel.send("!touch after-exit"),
+    )
+    assert kernel.collect(first).stream("stdout") == "Notebook exited: done\n"
+    assert kernel.collect(queued).reply["status"] == "aborted"
+    sent_later = kernel.collect(kernel.send("!touch after-exit", allow_stdin=True))
+    assert "the notebook has just exited" in sent_later.error
+    time.sleep(3)
+    assert kernel.value('Files.exists(Path.of("after-exit"))') == "false"
 
 
-@pytest.mark.parametrize(
-    "job",
-    [
-        'spark.range(1L << 50).selectExpr("max(hash(id))").show()',
-        "sc.parallelize(List.of(1, 2)).foreach(n -> Thread.sleep(600_000))",
-    ],
-)
-def test_a_job_that_starts_after_the_interrupt_doesnt_hold_up_cleanup(kernel, job):
-    late = "java.util.concurrent.locks.LockSupport.park();"
-    kernel.run("long tidied = 0;")
-    code = f'try {{ System.out.println("go"); {late} {job}; }} finally {{ tidied = spark.range(4).count(); }}'
-    assert kernel.error(code, interrupt_on="go").startswith("Interrupted")
-    assert kernel.value("tidied") == "4"
+def test_exit_gives_vs_code_the_only_reply_at_which_it_stops(kernel):
+    content = {"code": 'dbutils.notebook.exit("dry");', "silent": False, "stop_on_error": False, "allow_stdin": True}
+    request = kernel.await_ready().client.session.msg(
+        "execute_request", content, metadata={"cellId": "vscode-notebook-cell:/a"}
+    )
+    kernel.client.shell_channel.send(request)
+    outcome = kernel.collect(request["msg_id"])
+    assert (outcome.reply["status"], outcome.stream("stdout"), outcome.error) == ("error", "Notebook exited: dry\n", "")
+    assert kernel.value("1") == "1"

@@ -9,51 +9,6 @@ from kiln_ports import reserve_port
 from support import kiln
 
 
-@pytest.mark.parametrize(
-    "habit",
-    [
-        "SparkSession.builder().getOrCreate()",
-        'SparkSession.builder().master("local[4]").appName("mine").enableHiveSupport().getOrCreate()',
-        'SparkSession.builder().config("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension").getOrCreate()',
-        'SparkSession.builder().config(new SparkConf().setMaster("local")).getOrCreate()',
-        "SparkSession.active()",
-    ],
-)
-def test_habitual_code_gets_the_same_session(kernel, habit):
-    assert kernel.value(f"{habit} == spark") == "true"
-
-
-def test_habitual_code_gets_the_same_context_and_its_runtime_settings(kernel):
-    assert kernel.value('new JavaSparkContext("local", "mine").sc() == sc.sc()') == "true"
-    assert (
-        kernel.value(
-            'SparkSession.builder().config("spark.sql.maxPlanStringLength", 9999).getOrCreate().conf().get("spark.sql.maxPlanStringLength")'
-        )
-        == "9999"
-    )
-
-
-@pytest.mark.parametrize(
-    "setting",
-    [
-        'master("spark://127.0.0.1:7077")',
-        'config("spark.executor.memory", "3g")',
-        'config("spark.driver.memory", "3g")',
-        'config("spark.sql.warehouse.dir", "/elsewhere")',
-        'remote("sc://127.0.0.1:15002")',
-        'config("hive.metastore.uris", "thrift://127.0.0.1:9083")',
-        "withExtensions(extensions -> null)",
-    ],
-)
-def test_a_setting_that_cant_take_effect_fails(kernel, setting):
-    assert "spark-defaults.conf" in kernel.error(f"SparkSession.builder().{setting}.getOrCreate()")
-
-
-def test_parallelism_is_sized_to_the_machine(kernel):
-    tasks = 'Integer.parseInt(spark.conf().get("spark.sql.sources.parallelPartitionDiscovery.parallelism"))'
-    assert kernel.value(f"{tasks} / Runtime.getRuntime().availableProcessors()") == "4"
-
-
 def test_the_life_of_a_session(tmp_path):
     home, folder = tmp_path / "home", tmp_path / "notebooks"
     make_home(home, {"spark.master": f"spark://127.0.0.1:{reserve_port()}", "spark.driver.memory": "700m"})

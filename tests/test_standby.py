@@ -19,7 +19,7 @@ def standby_of(lab, known):
         # The launcher's short-lived JVM can end between the listing and any look at it.
         with contextlib.suppress(psutil.NoSuchProcess):
             is_new_jvm = process.pid not in known and process.status() != "zombie" and process.name() == "java"
-            if is_new_jvm and "dev.kiln.cli.kernel.KernelMain" in process.cmdline():
+            if is_new_jvm and "dev.kiln.workspace.process.KernelMain" in process.cmdline():
                 return process.pid
 
 

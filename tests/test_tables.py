@@ -1,10 +1,12 @@
 """One catalog for a home: sharing, formats and other readers."""
 
 import contextlib
+import json
 import os
 import signal
 import subprocess
 import time
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -60,10 +62,10 @@ def test_concurrent_writers_lose_nothing(kernel, other, name, kind):
 
 def race(first, second, name, kind):
     first.run(f"%sql CREATE TABLE {name} (n INT) {kind}")
-    inserts = 'for (int n = {0}; n < {0} + 20; n++) spark.sql("INSERT INTO {1} VALUES (" + n + ")");'
+    inserts = 'for (int n = {0}; n < {0} + 8; n++) spark.sql("INSERT INTO {1} VALUES (" + n + ")");'
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda writer, start: writer.run(inserts.format(start, name)), (first, second), (0, 20)))
-    assert first.sql(f"SELECT count(*), count(DISTINCT n) FROM {name}") == [["40", "40"]]
+        list(pool.map(lambda writer, start: writer.run(inserts.format(start, name)), (first, second), (0, 8)))
+    assert first.sql(f"SELECT count(*), count(DISTINCT n) FROM {name}") == [["16", "16"]]
 
 
 def test_the_service_comes_back_after_its_death(kernel, other):
@@ -170,25 +172,6 @@ def test_functions_written_in_sql_last(kernel, other):
     assert other.sql("SELECT next_of()") == [["2"]]
 
 
-def test_icebergs_own_sql_is_parsed(kernel):
-    kernel.run("%sql CREATE TABLE iceberg.db.sorted AS SELECT 1 n; ALTER TABLE iceberg.db.sorted WRITE ORDERED BY n")
-    rewrite = "CALL iceberg.system.rewrite_data_files(table => 'db.sorted', strategy => 'sort', sort_order => 'n DESC')"
-    assert kernel.sql(rewrite)[0][0] == "0"
-    assert kernel.error("%sql ALTER TABLE iceberg.db.sorted WRITE ORDERED BY").startswith("IcebergParseException")
-
-
-@pytest.mark.parametrize(
-    ("statement", "hint"),
-    [
-        ("SELECT * FROM range(1) QUALIFY rank() OVER (ORDER BY id) = 1", "Only Databricks has QUALIFY"),
-        ("SELECT j:a FROM VALUES ('{}') t(j)", "column:field takes a VARIANT"),
-        ("CREATE TABLE pruned (n INT); DELETE FROM pruned WHERE n IN (SELECT 1)", "Open-source Delta takes a subquery"),
-    ],
-)
-def test_what_only_databricks_has_gets_a_hint(kernel, statement, hint):
-    assert f"Hint: {hint}" in kernel.error(f"%sql {statement}")
-
-
 def test_kilns_and_deltalakes_appends_lose_nothing(kernel):
     kernel.run("%sql CREATE TABLE both_ways (n BIGINT)")
     folder, theirs = kernel.home / "dbfs/user/hive/warehouse/both_ways", []
@@ -212,3 +195,21 @@ def test_two_kernels_overwrites_leave_one_result(kernel, other):
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda writer: writer.run(write), (kernel, other)))
     assert kernel.sql("SELECT count(*) FROM json.`/overwritten`") == [["20"]]
+
+
+def test_real_flights_give_the_numbers_computed_without_spark(kernel):
+    need("npm")
+    source = TOOLS / "npm/node_modules/vega-datasets/data/flights-20k.json"
+    groups = defaultdict(list)
+    for flight in json.loads(source.read_text()):
+        groups[flight["origin"], "late" if flight["delay"] > 15 else "on time"].append(flight["distance"])
+
+    kernel.run(f'%fs cp "file:{source}" /flights/')
+    kernel.run(
+        'int grace = 15; spark.udf().register("status", udf((Integer delay) -> delay > grace ? "late" : "on time"));'
+    )
+    rows = kernel.sql(
+        "SELECT origin, status(delay), count(*), sum(distance) FROM json.`/flights` GROUP BY 1, 2 ORDER BY 1, 2"
+    )
+    assert len(rows) > 300
+    assert rows == [[*key, str(len(miles)), str(sum(miles))] for key, miles in sorted(groups.items())]

@@ -8,7 +8,7 @@ import pytest
 
 from kiln_client import Kernel, make_home
 from servers import JARS, JAVA
-from support import eventually
+from support import eventually, write_notebook
 
 TWO = "sc.parallelize(List.of(1, 2), 2)"
 
@@ -303,3 +303,10 @@ def test_an_added_jdbc_driver_is_found_everywhere(spark, tmp_path):
         'ServiceLoader.load(java.sql.Driver.class).stream().anyMatch(each -> each.type().getName().equals("shop.Shop"))'
     )
     assert spark.value(f"new java.util.concurrent.ForkJoinPool(1).submit(() -> {found}).get()") == "true"
+
+
+def test_a_child_notebooks_code_and_variables_reach_the_tasks(spark):
+    child = f'record Box(int n) {{}} int k = Integer.parseInt(dbutils.widgets.get("k")); dbutils.notebook.exit("" + {TWO}.map(n -> new Box(n * k)).collect());'
+    write_notebook(spark.folder / "child.ipynb", child)
+    both = 'Stream.of("3", "5").parallel().map(k -> dbutils.notebook.run("child", 0, Map.of("k", k))).toList()'
+    assert spark.value(both) == "[[Box[n=3], Box[n=6]], [Box[n=5], Box[n=10]]]"

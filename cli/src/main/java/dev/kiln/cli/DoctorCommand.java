@@ -1,13 +1,14 @@
 package dev.kiln.cli;
 
 import com.sun.management.OperatingSystemMXBean;
-import dev.kiln.cli.kernel.KernelCommandLine;
-import dev.kiln.cli.lab.PythonEnvironment;
+import dev.kiln.dbfs.HadoopSettings;
 import dev.kiln.home.Home;
 import dev.kiln.home.Installation;
+import dev.kiln.home.Problems;
+import dev.kiln.jupyter.PythonEnvironment;
 import dev.kiln.spark.log.KernelLog;
-import dev.kiln.spark.session.HadoopSettings;
 import dev.kiln.spark.session.Masters;
+import dev.kiln.workspace.process.KernelCommandLine;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;

@@ -1,16 +1,16 @@
 package dev.kiln.cli;
 
+import dev.kiln.dbfs.DbfsAccess;
 import dev.kiln.dbfs.DbfsFolder;
+import dev.kiln.display.Display;
 import dev.kiln.home.Home;
 import dev.kiln.home.Installation;
 import dev.kiln.home.Redactor;
-import dev.kiln.magics.dbutils.DbfsAccess;
 import dev.kiln.magics.dbutils.Fs;
-import dev.kiln.magics.display.Display;
-import dev.kiln.magics.errors.SparkAdvice;
 import dev.kiln.magics.fs.FsCommand;
 import dev.kiln.magics.fs.Words;
 import dev.kiln.spark.log.KernelLog;
+import dev.kiln.workspace.advice.SparkAdvice;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -31,6 +31,9 @@ final class FsCliCommand implements Callable<Integer>, FsCommand.Results {
   @Parameters(paramLabel = "COMMAND ARGS", description = "The command and its arguments.")
   private List<String> words = List.of();
 
+  /**
+   * Set if it stands before the file command's name. After that, picocli leaves it among the words.
+   */
   @Option(
       names = "--glob",
       description = "Let rm and mv take wildcards. Without it, their arguments are names.")

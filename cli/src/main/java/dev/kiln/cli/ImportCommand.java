@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
@@ -24,7 +25,6 @@ import picocli.CommandLine.Parameters;
     footer = "%nExample: kiln import project.dbc notebooks/",
     exitCodeOnExecutionException = 2)
 final class ImportCommand implements Callable<Integer> {
-  private static final String SQL = "%sql";
 
   @Parameters(index = "0", paramLabel = "SRC", description = "An export, or a folder of them.")
   private Path source = Path.of("");
@@ -67,8 +67,9 @@ final class ImportCommand implements Callable<Integer> {
   }
 
   private static Stream<String> obstaclesIn(NotebookCell cell) {
-    if (cell.isCode() && cell.source().startsWith(SQL)) {
-      return DatabricksSql.usedIn(cell.source().substring(SQL.length())).stream()
+    Optional<String> sql = cell.sql();
+    if (sql.isPresent()) {
+      return DatabricksSql.usedIn(sql.get()).stream()
           .map(feature -> "cells with " + feature.title() + ", which only Databricks has");
     }
     return cell

@@ -2,12 +2,8 @@ package dev.kiln.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.kiln.cli.lab.InstallCommand;
-import dev.kiln.cli.lab.LabCommand;
-import dev.kiln.cli.lab.SetupCommand;
-import dev.kiln.cli.run.RunCommand;
-import dev.kiln.cli.workshop.WorkshopCommand;
 import dev.kiln.home.Installation;
+import dev.kiln.home.Problems;
 import dev.kiln.home.Redactor;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;

@@ -1,12 +1,13 @@
 package dev.kiln.cli;
 
 import dev.kiln.dbfs.DbfsFolder;
+import dev.kiln.dbfs.HadoopSettings;
 import dev.kiln.home.Home;
 import dev.kiln.home.Installation;
+import dev.kiln.home.Listening;
 import dev.kiln.home.Tokens;
 import dev.kiln.server.web.WebService;
 import dev.kiln.spark.log.KernelLog;
-import dev.kiln.spark.session.HadoopSettings;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.Optional;
@@ -29,7 +30,7 @@ final class ServeCommand implements Callable<Integer> {
       description = "The port; 0 is any free one. Default: 8899.")
   private int port = 8899;
 
-  @Mixin private Listening listening = new Listening();
+  @Mixin private HostOption host = new HostOption();
 
   /** For a program that starts the service on demand, and holds the other end of its stdin. */
   @Option(names = "--until-stdin-closes", hidden = true)
@@ -40,11 +41,12 @@ final class ServeCommand implements Callable<Integer> {
     Home home = Home.fromEnvironment().open();
     KernelLog.sendTo(home.logs().resolve("serve.log"));
     new DbfsFolder(home).prepare(Installation.current());
+    Listening listening = host.listening();
     listening.requireFree(port);
     Optional<String> given = Home.setting("KILN_TOKEN");
     String token = given.orElseGet(Tokens::create);
     try (WebService service =
-        new WebService(home, HadoopSettings.forFiles(home), listening.host, port, token)) {
+        new WebService(home, HadoopSettings.forFiles(home), listening.host(), port, token)) {
       System.out.println("Kiln serves DBFS at " + listening.address(false, service.port()));
       if (given.isEmpty()) {
         System.out.println("Its token is " + token);

@@ -1,13 +1,34 @@
 package dev.kiln.cli;
 
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
+import static com.tngtech.archunit.lang.conditions.ArchConditions.be;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
-import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noFields;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.Objects.requireNonNullElse;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaField;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.kiln.kernel.Kernel;
+import dev.kiln.kernel.loading.CellClassLoader;
+import dev.kiln.kernel.output.Output;
+import dev.kiln.magics.dbutils.DbUtils;
+import dev.kiln.magics.dbutils.Widgets;
+import dev.kiln.spark.session.JobGroup;
+import dev.kiln.spark.session.NotebookSession;
+import dev.kiln.workspace.NotebookContext;
+import dev.kiln.workspace.Prelude;
+import dev.kiln.workspace.Workspace;
 import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
   private static final JavaClasses KILN =
@@ -15,28 +36,86 @@ class ArchitectureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("dev.kiln");
 
+  @ParameterizedTest
+  @CsvSource({
+    "home,",
+    "kernel,",
+    "dbfs, home",
+    "formats, home",
+    "server, home dbfs",
+    "spark, home dbfs",
+    "display, home kernel dbfs spark",
+    "magics, home kernel dbfs spark formats display",
+    "workspace, home kernel dbfs spark display magics",
+    "runner, home kernel formats display workspace",
+    "jupyter, home runner",
+    "workshop, home formats spark server jupyter"
+  })
+  void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {
+    String[] packages =
+        (module + " " + requireNonNullElse(allowed, ""))
+            .strip()
+            .replaceAll("\\w+", "dev.kiln.$0..")
+            .split(" ", -1);
+    noClasses()
+        .that()
+        .resideInAPackage(packages[0])
+        .should()
+        .dependOnClassesThat(resideInAPackage("dev.kiln..").and(resideOutsideOfPackages(packages)))
+        .check(KILN);
+  }
+
   @Test
-  void modulesDependOneWay() {
-    var layers = layeredArchitecture().consideringOnlyDependenciesInLayers();
-    for (String module :
-        List.of("home", "kernel", "dbfs", "spark", "formats", "magics", "server", "cli")) {
-      layers = layers.layer(module).definedBy("dev.kiln." + module + "..");
-    }
-    layers
-        .whereLayer("home")
-        .mayNotAccessAnyLayer()
-        .whereLayer("kernel")
-        .mayNotAccessAnyLayer()
-        .whereLayer("dbfs")
-        .mayOnlyAccessLayers("home")
-        .whereLayer("formats")
-        .mayOnlyAccessLayers("home")
-        .whereLayer("spark")
-        .mayOnlyAccessLayers("home", "dbfs")
-        .whereLayer("server")
-        .mayOnlyAccessLayers("home", "dbfs")
-        .whereLayer("magics")
-        .mayOnlyAccessLayers("home", "kernel", "dbfs", "spark", "formats")
+  void noPackagesImportEachOther() {
+    slices().matching("dev.kiln.(**)").should().beFreeOfCycles().check(KILN);
+  }
+
+  @Test
+  void commandLinesAreParsedOnlyInTheCli() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.kiln.cli")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("picocli..")
+        .check(KILN);
+  }
+
+  /** The prelude's fields are for the compiler. That nothing sets them is part of the rule. */
+  @Test
+  void noStaticFieldHoldsWhatBelongsToANotebook() {
+    List<Class<?>> ofNotebook =
+        List.of(
+            NotebookContext.class,
+            Workspace.class,
+            Kernel.class,
+            Output.class,
+            CellClassLoader.class,
+            DbUtils.class,
+            Widgets.class,
+            NotebookSession.class,
+            JobGroup.class,
+            SparkSession.class,
+            Dataset.class);
+    noFields()
+        .that()
+        .areStatic()
+        .and()
+        .areNotDeclaredIn(Prelude.class)
+        .should(
+            be(
+                describe(
+                    "of a notebook's type",
+                    (JavaField field) ->
+                        field.getAllInvolvedRawTypes().stream()
+                            .anyMatch(type -> ofNotebook.stream().anyMatch(type::isAssignableTo)))))
+        .check(KILN);
+    noClasses()
+        .should()
+        .accessFieldWhere(
+            describe(
+                "it is the prelude's",
+                access -> access.getTargetOwner().isEquivalentTo(Prelude.class)))
         .check(KILN);
   }
 
@@ -44,7 +123,7 @@ class ArchitectureTest {
   void sparksInternalsAreUsedOnlyInInternalPackages() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("dev.kiln.spark..internal")
+        .resideOutsideOfPackage("dev.kiln..internal")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(
@@ -57,10 +136,10 @@ class ArchitectureTest {
   }
 
   @Test
-  void httpStaysInTheServer() {
+  void httpStaysInTheServerAndTheBoard() {
     noClasses()
         .that()
-        .resideOutsideOfPackage("dev.kiln.server..")
+        .resideOutsideOfPackages("dev.kiln.server..", "dev.kiln.workshop.board")
         .should()
         .dependOnClassesThat()
         .resideInAPackage("io.javalin..")

@@ -33,8 +33,8 @@ public final class DbfsFileContext extends CachedFileContext {
   @Override
   public void renameInternal(Path source, Path target, boolean overwrite) throws IOException {
 
-    Stored from = dbfs.locateForRemoval(source);
-    Stored to = dbfs.locateForWriting(target);
+    StoreLocation from = dbfs.locateForRemoval(source);
+    StoreLocation to = dbfs.locateForWriting(target);
     if (from.localFile().filter(Files::isRegularFile).isEmpty() || to.localFile().isEmpty()) {
       super.renameInternal(source, target, overwrite);
     } else if (overwrite) {

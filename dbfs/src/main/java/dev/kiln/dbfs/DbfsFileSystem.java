@@ -106,7 +106,7 @@ public final class DbfsFileSystem extends FileSystem {
   @Override
   public FileStatus getFileStatus(Path path) throws IOException {
     Path own = normalize(path);
-    Stored stored = locate(own);
+    StoreLocation stored = locate(own);
     try {
       return renamed(stored.store().getFileStatus(stored.path()), own);
     } catch (FileNotFoundException e) {
@@ -124,12 +124,12 @@ public final class DbfsFileSystem extends FileSystem {
     if (!own.isDirectory()) {
       return new FileStatus[] {own};
     }
-    Stored stored = locate(own.getPath());
+    StoreLocation stored = locate(own.getPath());
     Map<Path, FileStatus> children = new TreeMap<>();
     try {
       for (FileStatus child : stored.store().listStatus(stored.path())) {
-        if (!child.getPath().getName().startsWith(Stored.PARTIAL)
-            && !locator().escapes(new Stored(stored.store(), child.getPath()))) {
+        if (!child.getPath().getName().startsWith(StoreLocation.PARTIAL)
+            && !locator().escapes(new StoreLocation(stored.store(), child.getPath()))) {
           Path name = DbfsPaths.child(own.getPath(), child.getPath().getName());
           children.put(name, renamed(child, name));
         }
@@ -150,7 +150,7 @@ public final class DbfsFileSystem extends FileSystem {
 
   @Override
   public FSDataInputStream open(Path path, int bufferSize) throws IOException {
-    Stored stored = locate(path);
+    StoreLocation stored = locate(path);
     try {
       return stored.store().open(stored.path(), bufferSize);
     } catch (FileNotFoundException e) {
@@ -170,7 +170,7 @@ public final class DbfsFileSystem extends FileSystem {
       long blockSize,
       Progressable progress)
       throws IOException {
-    Stored stored = locateForWriting(path);
+    StoreLocation stored = locateForWriting(path);
     return stored
         .store()
         .create(stored.path(), permission, overwrite, bufferSize, replication, blockSize, progress);
@@ -202,20 +202,20 @@ public final class DbfsFileSystem extends FileSystem {
   @Override
   public FSDataOutputStream append(Path path, int bufferSize, Progressable progress)
       throws IOException {
-    Stored stored = locateForWriting(path);
+    StoreLocation stored = locateForWriting(path);
     return stored.store().append(stored.path(), bufferSize, progress);
   }
 
   @Override
   public boolean mkdirs(Path path, FsPermission permission) throws IOException {
-    Stored stored = locateForWriting(path);
+    StoreLocation stored = locateForWriting(path);
     return stored.store().mkdirs(stored.path(), permission);
   }
 
   @Override
   public boolean rename(Path source, Path target) throws IOException {
-    Stored from = locateForRemoval(source);
-    Stored to = locateForWriting(target);
+    StoreLocation from = locateForRemoval(source);
+    StoreLocation to = locateForWriting(target);
     if (!from.store().equals(to.store())) {
       throw new IOException(
           source
@@ -228,19 +228,19 @@ public final class DbfsFileSystem extends FileSystem {
 
   @Override
   public boolean delete(Path path, boolean recursive) throws IOException {
-    Stored stored = locateForRemoval(path);
+    StoreLocation stored = locateForRemoval(path);
     return stored.store().delete(stored.path(), recursive);
   }
 
   @Override
   public void setPermission(Path path, FsPermission permission) throws IOException {
-    Stored stored = locateForWriting(path);
+    StoreLocation stored = locateForWriting(path);
     stored.store().setPermission(stored.path(), permission);
   }
 
   @Override
   public void setTimes(Path path, long modified, long accessed) throws IOException {
-    Stored stored = locateForWriting(path);
+    StoreLocation stored = locateForWriting(path);
     stored.store().setTimes(stored.path(), modified, accessed);
   }
 
@@ -262,15 +262,15 @@ public final class DbfsFileSystem extends FileSystem {
     locator().forgetStores();
   }
 
-  Stored locate(Path path) throws IOException {
+  StoreLocation locate(Path path) throws IOException {
     return locator().locate(normalize(path));
   }
 
-  Stored locateForWriting(Path path) throws IOException {
+  StoreLocation locateForWriting(Path path) throws IOException {
     return locator().locateForWriting(normalize(path));
   }
 
-  Stored locateForRemoval(Path path) throws IOException {
+  StoreLocation locateForRemoval(Path path) throws IOException {
     return locator().locateForRemoval(normalize(path));
   }
 

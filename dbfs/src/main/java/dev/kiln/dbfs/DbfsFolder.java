@@ -83,7 +83,7 @@ public final class DbfsFolder {
 
   /** Leaves a hidden file, for this process's lifetime, by which executors can know the folder. */
   public String placeProbe() throws IOException {
-    Path probe = Files.createTempFile(root, Stored.PARTIAL + "probe-", "");
+    Path probe = Files.createTempFile(root, StoreLocation.PARTIAL + "probe-", "");
     probe.toFile().deleteOnExit();
     return probe.getFileName().toString();
   }

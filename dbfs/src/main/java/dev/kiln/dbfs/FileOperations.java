@@ -52,7 +52,7 @@ public final class FileOperations {
   /** A folder's entries in name order, or a file itself. */
   public List<FileStatus> list(Path path) throws IOException {
     return Arrays.stream(view(path).listStatus(path))
-        .filter(status -> !status.getPath().getName().startsWith(Stored.PARTIAL))
+        .filter(status -> !status.getPath().getName().startsWith(StoreLocation.PARTIAL))
         .sorted(Comparator.comparing(status -> status.getPath().getName()))
         .toList();
   }
@@ -126,13 +126,13 @@ public final class FileOperations {
     put(file, out -> out.write(content), overwrite);
   }
 
-  public void put(Path file, Stored.Content content, boolean overwrite) throws IOException {
+  public void put(Path file, StoreLocation.Content content, boolean overwrite) throws IOException {
     prepareToWrite(file, overwrite).writeWhole(overwrite, content);
   }
 
   /** Fails unless the file may be written, and makes its folder. */
-  public Stored prepareToWrite(Path file, boolean overwrite) throws IOException {
-    Stored target = Stored.forWriting(file, conf);
+  public StoreLocation prepareToWrite(Path file, boolean overwrite) throws IOException {
+    StoreLocation target = StoreLocation.forWriting(file, conf);
     Optional<FileStatus> existing = status(file);
     if (existing.filter(FileStatus::isDirectory).isPresent()) {
       throw new FileAlreadyExistsException(file + " is a folder.");
@@ -148,7 +148,7 @@ public final class FileOperations {
   public void mkdirs(Path folder) throws IOException {
     Optional<FileStatus> existing = status(folder);
     if (existing.isEmpty()) {
-      Stored stored = Stored.forWriting(folder, conf);
+      StoreLocation stored = StoreLocation.forWriting(folder, conf);
       if (!folder.isRoot()) {
         mkdirs(folder.getParent());
       }
@@ -162,7 +162,7 @@ public final class FileOperations {
 
   /** Whether there was something to remove. A link is removed, not what it leads to. */
   public boolean remove(Path path, boolean recurse) throws IOException {
-    Stored stored = forRemoval(path);
+    StoreLocation stored = forRemoval(path);
     Optional<FileStatus> status = status(path);
     boolean isLink = stored.localFile().filter(Files::isSymbolicLink).isPresent();
     if (!recurse
@@ -197,14 +197,14 @@ public final class FileOperations {
     forRemoval(path);
   }
 
-  private Stored forRemoval(Path path) throws IOException {
+  private StoreLocation forRemoval(Path path) throws IOException {
     if (view(path) instanceof DbfsFileSystem dbfs) {
       return dbfs.locateForRemoval(path);
     }
     if (path.isRoot()) {
       throw new AccessDeniedException("The root " + path + " can't be removed.");
     }
-    return Stored.forWriting(path, conf);
+    return StoreLocation.forWriting(path, conf);
   }
 
   /** The file system that answers in the path's own scheme. */

@@ -42,15 +42,15 @@ public final class Locator {
     stores.closeAll();
   }
 
-  Stored locate(Path own) throws IOException {
-    Stored stored = resolve(own);
+  StoreLocation locate(Path own) throws IOException {
+    StoreLocation stored = resolve(own);
     if (escapes(stored)) {
       throw new AccessDeniedException(own + " is behind a link that leads out of DBFS.");
     }
     return stored;
   }
 
-  boolean escapes(Stored stored) throws IOException {
+  boolean escapes(StoreLocation stored) throws IOException {
     if (!conf.get().getBoolean(DbfsFileSystem.CONFINED_KEY, false)
         || stored.localFile().isEmpty()) {
       return false;
@@ -61,16 +61,16 @@ public final class Locator {
     }
     for (Mount mount : new MountTable(home).read()) {
       if (mount.isLocal()
-          && DbfsPaths.isWithin(place, new Stored(local, mount.resolve("")).identity())) {
+          && DbfsPaths.isWithin(place, new StoreLocation(local, mount.resolve("")).identity())) {
         return false;
       }
     }
     return true;
   }
 
-  private Stored resolve(Path own) throws IOException {
+  private StoreLocation resolve(Path own) throws IOException {
     if (isLocal(own)) {
-      return new Stored(local, own);
+      return new StoreLocation(local, own);
     }
     String name = own.toUri().getPath();
     for (Mount mount : mountsNear(own)) {
@@ -85,11 +85,11 @@ public final class Locator {
           }
         }
         FileSystem store = mount.isLocal() ? local : stores.of(mount);
-        return new Stored(store, mount.resolve(name.substring(mount.mountPoint().length())));
+        return new StoreLocation(store, mount.resolve(name.substring(mount.mountPoint().length())));
       }
     }
     requireSharedFolder();
-    return new Stored(local, new Path("file", null, home.dbfs() + name));
+    return new StoreLocation(local, new Path("file", null, home.dbfs() + name));
   }
 
   /** On another machine the same path may be another folder, where writes would be lost. */
@@ -108,7 +108,7 @@ public final class Locator {
     }
   }
 
-  Stored locateForWriting(Path own) throws IOException {
+  StoreLocation locateForWriting(Path own) throws IOException {
     if (!isLocal(own) && DbfsPaths.isWithin(own.toUri().getPath(), DbfsPaths.DATASETS)) {
       throw new AccessDeniedException(
           own + " is read-only, like all of " + DbfsPaths.DATASETS + ".");
@@ -116,7 +116,7 @@ public final class Locator {
     return locate(own);
   }
 
-  Stored locateForRemoval(Path own) throws IOException {
+  StoreLocation locateForRemoval(Path own) throws IOException {
     if (own.isRoot()) {
       throw new AccessDeniedException("The root " + own + " can't be removed.");
     }

@@ -49,7 +49,7 @@ final class Transfer {
       throw new IllegalArgumentException(
           from + " is a folder. To take all of it, pass recurse = true (-r in %fs).");
     }
-    sourceIdentity = Stored.forReading(from, conf).identity();
+    sourceIdentity = StoreLocation.forReading(from, conf).identity();
     boolean landsInside =
         source.isFile() && files.status(to).filter(FileStatus::isDirectory).isPresent();
     plan(source, landsInside ? DbfsPaths.child(to, from.getName()) : to, false, new HashSet<>());
@@ -59,8 +59,8 @@ final class Transfer {
   boolean rename() throws IOException {
     Step whole = steps.get(0);
     Optional<java.nio.file.Path> from =
-        Stored.forReading(whole.source().getPath(), conf).localFile();
-    Optional<java.nio.file.Path> to = Stored.forWriting(whole.target(), conf).localFile();
+        StoreLocation.forReading(whole.source().getPath(), conf).localFile();
+    Optional<java.nio.file.Path> to = StoreLocation.forWriting(whole.target(), conf).localFile();
     if (from.isEmpty()
         || to.isEmpty()
         || Files.isSymbolicLink(from.get())
@@ -86,7 +86,8 @@ final class Transfer {
         files.mkdirs(step.target());
       } else {
         try (InputStream in = files.open(step.source().getPath())) {
-          Stored.forWriting(step.target(), conf).writeWhole(true, out -> pump(in, out, progress));
+          StoreLocation.forWriting(step.target(), conf)
+              .writeWhole(true, out -> pump(in, out, progress));
         }
       }
     }
@@ -116,13 +117,16 @@ final class Transfer {
   }
 
   private boolean isLink(Path path) throws IOException {
-    return Stored.forReading(path, conf).localFile().filter(Files::isSymbolicLink).isPresent();
+    return StoreLocation.forReading(path, conf)
+        .localFile()
+        .filter(Files::isSymbolicLink)
+        .isPresent();
   }
 
   private void plan(FileStatus source, Path target, boolean behindLink, Set<String> ancestors)
       throws IOException {
-    String from = Stored.forReading(source.getPath(), conf).identity();
-    String to = Stored.forWriting(target, conf).identity();
+    String from = StoreLocation.forReading(source.getPath(), conf).identity();
+    String to = StoreLocation.forWriting(target, conf).identity();
     if (DbfsPaths.isWithin(to, sourceIdentity) || DbfsPaths.isWithin(to, from)) {
       throw new IllegalArgumentException(
           source.getPath()

@@ -96,7 +96,7 @@ class FileOperationsTest {
 
   @Test
   void aFileBeingReplacedKeepsItsOldContentUntilTheEnd() throws IOException {
-    Stored.forWriting(path("/d/k.txt"), conf)
+    StoreLocation.forWriting(path("/d/k.txt"), conf)
         .writeWhole(
             true,
             out -> {

@@ -18,6 +18,8 @@ import java.util.stream.Stream;
 /** One cell of a {@link Notebook}. Changes go straight into the notebook. */
 public final class NotebookCell {
   /** The MIME type of a table's columns and rows. */
+  private static final Pattern SQL_MAGIC = Pattern.compile("(?i)\\s*+%%?sql\\b");
+
   public static final String TABLE = "application/vnd.kiln.table+json";
 
   private final ObjectNode json;
@@ -132,5 +134,18 @@ public final class NotebookCell {
         .filter(line -> !line.isEmpty())
         .forEach(lines::add);
     return lines;
+  }
+
+  /** Whether a run of the notebook sends this cell to the kernel. */
+  public boolean isToRun() {
+    return isCode() && !source().isBlank() && !hasTag("skip-execution");
+  }
+
+  /** The statements of a {@code %sql} cell. */
+  public Optional<String> sql() {
+    Matcher magic = SQL_MAGIC.matcher(source());
+    return isCode() && magic.lookingAt()
+        ? Optional.of(source().substring(magic.end()))
+        : Optional.empty();
   }
 }

@@ -68,7 +68,13 @@ public record Installation(Path root) {
   /** Kiln's own jars that a kernel and its executors need. */
   public List<Path> kernelJars() throws IOException {
     List<Path> own = new ArrayList<>(jarsNamed("dev.kiln."));
-    own.removeAll(jarsNamed("dev.kiln.kiln-server"));
+    own.removeAll(
+        jarsNamed(
+            "dev.kiln.kiln-cli",
+            "dev.kiln.kiln-jupyter",
+            "dev.kiln.kiln-runner",
+            "dev.kiln.kiln-server",
+            "dev.kiln.kiln-workshop"));
     return own;
   }
 

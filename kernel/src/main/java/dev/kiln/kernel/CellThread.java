@@ -1,13 +1,16 @@
 package dev.kiln.kernel;
 
 import dev.kiln.kernel.cell.Interruption;
+import dev.kiln.kernel.loading.CellClassLoader;
 import dev.kiln.kernel.runtime.Cleanup;
 import dev.kiln.kernel.runtime.StopOrder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -34,37 +37,81 @@ final class CellThread {
 
   private static final long STACK_BYTES = 8L << 20;
 
-  /** The cleanup of a cell that has run another notebook: waiting for that one to stop. */
-  private static final int AWAITING_CHILD = -1;
-
   private final ClassLoader contextLoader;
+  private final int notebookNumber;
   private final Consumer<String> notify;
   private final List<Runnable> interruptActions = new CopyOnWriteArrayList<>();
+  private final @Nullable CellThread parent;
+  private final Set<CellThread> children = ConcurrentHashMap.newKeySet();
+
+  /**
+   * For a child, that of the thread which runs it. An interrupt spares a child that cleanup runs.
+   */
+  private final Cleanup callersCleanup = Cleanup.ofCurrentThread();
+
   private ExecutorService executor;
   private volatile @Nullable Interruption running;
+  private volatile boolean stopped;
+  private volatile boolean closed;
 
-  CellThread(ClassLoader contextLoader, Consumer<String> notify) {
+  CellThread(CellClassLoader loader, Consumer<String> notify, @Nullable CellThread parent) {
     this.notify = notify;
-    this.contextLoader = contextLoader;
+    // Threads of Spark's pools inherit it, and would keep a notebook's own loader alive.
+    this.contextLoader = loader.shared();
+    this.notebookNumber = loader.number();
     this.executor = newExecutor(contextLoader);
+    this.parent = parent;
+    if (parent != null) {
+      parent.adopt(this);
+    }
   }
 
   void onInterrupt(Runnable action) {
     interruptActions.add(action);
   }
 
+  /** Stops the running cell, and the child notebooks, whichever cell or thread started them. */
   void interrupt() {
+    stopped = parent != null;
     Interruption current = running;
     if (current != null) {
       current.request();
+    }
+    children.stream()
+        .filter(child -> current == null || current.stops(child.callersCleanup))
+        .forEach(CellThread::interrupt);
+    if (current != null) {
       // Before the cell wakes, or they might hit a job that its cleanup starts.
       interruptActions.forEach(Runnable::run);
       current.wake();
     }
   }
 
+  boolean isStopped() {
+    return stopped;
+  }
+
   void close() {
     executor.shutdown();
+    closed = true;
+    leaveParentIfDone();
+  }
+
+  /** A child that starts during an interrupt, as from a pool's queue, is stopped too. */
+  private void adopt(CellThread child) {
+    children.add(child);
+    Interruption current = running;
+    if (current == null ? stopped : current.stops(child.callersCleanup)) {
+      child.stopped = true;
+    }
+  }
+
+  /** A notebook that has ended still passes interrupts on to the children that it left running. */
+  private void leaveParentIfDone() {
+    if (parent != null && closed && children.isEmpty()) {
+      parent.children.remove(this);
+      parent.leaveParentIfDone();
+    }
   }
 
   /**
@@ -73,9 +120,11 @@ final class CellThread {
    * @return empty if the work was interrupted and would not stop
    */
   <T> Optional<T> run(Function<Interruption, T> work, Runnable whileWaiting) {
-    Interruption interruption = new Interruption();
-
+    Interruption interruption = new Interruption(notebookNumber);
     running = interruption;
+    if (stopped) {
+      interruption.request();
+    }
     CompletableFuture<T> outcome =
         CompletableFuture.supplyAsync(
             () -> {
@@ -104,35 +153,37 @@ final class CellThread {
     }
   }
 
-  /** Waits for as long as cleanup or the compiler is at work, and else for a few seconds. */
+  /**
+   * Waits for as long as cleanup, a child notebook or the compiler is at work, and else for a few
+   * seconds.
+   */
   private boolean awaitStop(Future<?> outcome, Interruption interruption, Runnable whileWaiting) {
     int interrupts = 1;
     boolean toldOfCleanup = false;
     Instant repeatAt = Instant.now().plus(REPEAT_INTERVAL);
-    try {
-      do {
-        // Anew each time, since a second interrupt ends the sparing.
-        Cleanup.leave(AWAITING_CHILD);
-        Cleanup.enter(AWAITING_CHILD);
-        if (Instant.now().isBefore(repeatAt)) {
-          continue;
+    while (!await(outcome, whileWaiting)) {
+      if (Instant.now().isBefore(repeatAt)) {
+        continue;
+      }
+      repeatAt = Instant.now().plus(REPEAT_INTERVAL);
+      if (interruption.isCleaningUp()) {
+        if (!toldOfCleanup) {
+          notify.accept(
+              "The cell is cleaning up, in a finally block or close(). Interrupt again to stop that too.");
         }
-        repeatAt = Instant.now().plus(REPEAT_INTERVAL);
-        if (interruption.isCleaningUp()) {
-          if (!toldOfCleanup) {
-            notify.accept(
-                "The cell is cleaning up, in a finally block or close(). Interrupt again to stop that too.");
-          }
-          toldOfCleanup = true;
-        } else if (interrupts++ >= INTERRUPTS_BEFORE_GIVING_UP && !interruption.isShielded()) {
-          return false;
-        } else {
-          interruptActions.forEach(Runnable::run);
-          interruption.wake();
-        }
-      } while (!await(outcome, whileWaiting));
-    } finally {
-      Cleanup.leave(AWAITING_CHILD);
+        toldOfCleanup = true;
+      } else if (!children.isEmpty()) {
+        interrupts = 1;
+      } else if (interrupts++ >= INTERRUPTS_BEFORE_GIVING_UP && !interruption.isShielded()) {
+        return false;
+      } else {
+        interruptActions.forEach(Runnable::run);
+        interruption.wake();
+      }
+    }
+    // Until then the threads that wait for them must stay under the order to stop.
+    while (!children.isEmpty()) {
+      await(new CompletableFuture<>(), whileWaiting);
     }
     // The cell may have started more work since the interrupt.
     interruptActions.forEach(Runnable::run);
@@ -159,8 +210,11 @@ final class CellThread {
       // A full heap is the cell's failure, which this thread must live to report.
       return outcome.isDone();
     } catch (InterruptedException e) {
-      // The waiting thread is that of a cell which runs this notebook, and was interrupted.
-      interrupt();
+      // The thread that runs this child notebook was interrupted. A second interrupt would stop
+      // cleanup.
+      if (!stopped) {
+        interrupt();
+      }
       return false;
     }
   }

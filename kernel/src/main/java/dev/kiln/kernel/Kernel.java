@@ -10,13 +10,17 @@ import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
 import dev.kiln.kernel.cell.Interruption;
 import dev.kiln.kernel.cell.NotebookExit;
+import dev.kiln.kernel.cell.Readiness;
 import dev.kiln.kernel.errors.ErrorReports;
 import dev.kiln.kernel.eval.Evaluated;
 import dev.kiln.kernel.eval.JavaEvaluator;
 import dev.kiln.kernel.eval.Variable;
+import dev.kiln.kernel.loading.CellClassLoader;
+import dev.kiln.kernel.loading.SharedClassLoader;
 import dev.kiln.kernel.output.MimeBundle;
 import dev.kiln.kernel.output.Output;
 import dev.kiln.kernel.output.ValueText;
+import dev.kiln.kernel.result.CellResult;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -29,6 +33,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,13 +41,7 @@ import org.slf4j.LoggerFactory;
  * Takes a cell to its magic or to the Java evaluator, and tells how it ended. It knows nothing of
  * sockets. One thread at a time may ask for work; any may {@link #interrupt}.
  */
-public final class Kernel {
-  /** Whether text can be run as it stands. */
-  public enum Readiness {
-    COMPLETE,
-    INCOMPLETE,
-    INVALID
-  }
+public final class Kernel implements AutoCloseable {
 
   /** Answers one kind of question from a front end, on the cell thread, with a value for JSON. */
   public interface Answerer {
@@ -57,6 +56,7 @@ public final class Kernel {
   private static final Duration CLEANUP_AFTER_DEADLINE = Duration.ofSeconds(10);
 
   private final Output output;
+  private final Path scratch;
   private final Magics magics = new Magics();
   private final JavaEvaluator java;
   private final CellThread thread;
@@ -72,27 +72,43 @@ public final class Kernel {
    *
    * @param scratch an empty folder that lasts as long as the kernel
    */
-  public Kernel(Output output, Path scratch) {
-    this(output, new JavaEvaluator(scratch, output::warn));
+  public Kernel(Output output, Path scratch, SharedClassLoader libraries) {
+    this(output, scratch, libraries.newCellLoader(), null);
   }
 
-  private Kernel(Output output, JavaEvaluator java) {
+  private Kernel(Output output, Path scratch, CellClassLoader loader, @Nullable CellThread parent) {
     this.output = output;
-    this.java = java;
-    thread = new CellThread(java.classLoader(), output::warn);
+    this.scratch = scratch;
+    java = new JavaEvaluator(scratch, loader, output::warn);
+    thread = new CellThread(loader, output::warn, parent);
     errors = new ErrorReports(java::locate, output::filtered);
+    onCellStart(output::claimCurrentThread);
     BuiltInMagics.addTo(this);
   }
 
-  /** A kernel with no definitions, whose output and class loader are this one's. */
-  public Kernel newSibling() {
-    return new Kernel(output, java.newSibling());
+  /**
+   * The kernel of a child notebook, which the calling thread will run and close. It shares only the
+   * libraries with this one. Its output goes on to this one's, and this one's interrupt stops it.
+   */
+  public Kernel newChild() {
+    return new Kernel(
+        output.newChild(), scratch, java.classLoader().shared().newCellLoader(), thread);
   }
 
-  /** Ends a sibling's thread and compiler. */
+  /** Whether this is a child that has been interrupted, and so runs no further cell. */
+  public boolean isStopped() {
+    return thread.isStopped();
+  }
+
+  /** Ends the cell thread and the compiler. */
+  @Override
   public void close() {
-    thread.close();
-    java.close();
+    try {
+      java.close();
+      output.close();
+    } finally {
+      thread.close();
+    }
   }
 
   public Output output() {

@@ -3,19 +3,17 @@ package dev.kiln.kernel;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kiln.kernel.cell.Cell;
-import dev.kiln.kernel.output.Output;
-import java.nio.file.Path;
+import dev.kiln.kernel.result.CellResult;
+import dev.kiln.kernel.testing.JavaNotebook;
+import dev.kiln.kernel.testing.TestNotebook;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import org.junit.jupiter.api.AfterAll;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -26,7 +24,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 public class InterruptTest {
   private static final Semaphore READY = new Semaphore(0);
   private static final List<String> NOTES = new CopyOnWriteArrayList<>();
-  private static Kernel kernel;
+
+  @RegisterExtension static final TestNotebook NOTEBOOK = new JavaNotebook();
 
   public static void ready() {
     READY.release();
@@ -37,30 +36,16 @@ public class InterruptTest {
   }
 
   @BeforeAll
-  static void start(@TempDir Path scratch) {
-    kernel = new Kernel(new Output(text -> text), scratch);
-    kernel
-        .java()
-        .start(
-            List::of,
-            List.of("static dev.kiln.kernel.InterruptTest.*"),
-            CompletableFuture.completedFuture(true));
-    assertThat(
-            run(
-                """
+  static void define() {
+    NOTEBOOK.run(
+        """
+            import static dev.kiln.kernel.InterruptTest.*;
         boolean on = true;
         void note(String text) throws Exception { for (int i = 0; i < 3; i++) Thread.sleep(5); record(text); }
         void spin() { ready(); while (on) {} }
         void nap() throws Exception { ready(); Thread.sleep(600_000); }
         record Door(String name) implements AutoCloseable { public void close() throws Exception { note(name); } }
-        """,
-                0))
-        .isEqualTo(new CellResult.Done());
-  }
-
-  @AfterAll
-  static void stop() {
-    kernel.close();
+        """);
   }
 
   @ParameterizedTest
@@ -116,15 +101,15 @@ public class InterruptTest {
   private static CellResult run(String cell, int interrupts) {
     NOTES.clear();
     READY.drainPermits();
-    CompletableFuture<CellResult> result =
-        CompletableFuture.supplyAsync(() -> kernel.execute(new Cell("In", cell), () -> {}));
-    for (int sent = 0; sent < interrupts && !result.isDone(); ) {
-      if (READY.tryAcquire()) {
-        kernel.interrupt();
-        sent++;
-      }
-      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
-    }
-    return result.join();
+    AtomicInteger left = new AtomicInteger(interrupts);
+    return NOTEBOOK
+        .kernel()
+        .execute(
+            new Cell("In", cell),
+            () -> {
+              if (READY.tryAcquire() && left.getAndDecrement() > 0) {
+                NOTEBOOK.kernel().interrupt();
+              }
+            });
   }
 }

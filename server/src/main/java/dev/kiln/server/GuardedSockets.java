@@ -1,10 +1,10 @@
 package dev.kiln.server;
 
+import dev.kiln.server.internal.DefaultSocketFactory;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
-import java.lang.reflect.Field;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -43,12 +43,9 @@ final class GuardedSockets extends ServerSocketFactory {
    *
    * @return that port, once it listens
    */
-  static Future<Integer> install(String password) throws ReflectiveOperationException {
-    // Derby takes the JVM's default factory, which has no setter.
-    Field factory = ServerSocketFactory.class.getDeclaredField("theFactory");
-    factory.setAccessible(true);
+  static Future<Integer> install(String password) {
     GuardedSockets sockets = new GuardedSockets(password);
-    factory.set(null, sockets);
+    DefaultSocketFactory.replaceWith(sockets);
     return sockets.port;
   }
 

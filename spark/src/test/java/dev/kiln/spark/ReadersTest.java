@@ -6,7 +6,7 @@ import static dev.kiln.spark.TestSession.sql;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.kiln.spark.internal.DatabricksOptions;
+import dev.kiln.spark.options.internal.DatabricksOptions;
 import java.sql.DriverManager;
 import java.util.List;
 import java.util.Properties;

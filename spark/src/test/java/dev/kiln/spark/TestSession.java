@@ -6,6 +6,7 @@ import dev.kiln.home.Tokens;
 import dev.kiln.home.Unchecked;
 import dev.kiln.spark.catalog.Catalogs;
 import dev.kiln.spark.log.KernelLog;
+import dev.kiln.spark.session.internal.KilnExtensions;
 import dev.kiln.spark.writes.internal.WriteExtensions;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,7 +70,7 @@ public final class TestSession implements BeforeEachCallback {
             .set("spark.sql.artifact.isolation.enabled", "false")
             .set("spark.sql.shuffle.partitions", "2")
             .set("spark.databricks.delta.snapshotPartitions", "1")
-            .set("spark.sql.extensions", String.join(",", Catalogs.extensions()))
+            .set("spark.sql.extensions", String.join(",", KilnExtensions.ALL))
             .set("spark.hadoop.hive.exec.dynamic.partition.mode", "nonstrict")
             .set("spark.hadoop.hive.hmshandler.retry.attempts", "1");
     hive.forEach(setting -> conf.set("spark.hadoop." + setting.getKey(), setting.getValue()));

@@ -2,6 +2,7 @@ package dev.kiln.kernel.bytecode;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.kiln.kernel.loading.CellClassLoader;
 import dev.kiln.kernel.runtime.Assertions;
 import dev.kiln.kernel.runtime.ExitGuard;
 import java.io.IOException;
@@ -80,7 +81,7 @@ public final class CellClasses implements ExecutionControl {
     List<ClassNode> types = new ArrayList<>();
     for (ClassBytecodes compiled : batch) {
       ClassNode type = parse(compiled.bytecodes(), 0);
-      siblingsOf(type.name).put(type.name, compiled.bytecodes());
+      classesOfSameSnippet(type.name).put(type.name, compiled.bytecodes());
       slots.declare(type);
       types.add(type);
     }
@@ -101,7 +102,7 @@ public final class CellClasses implements ExecutionControl {
   public void redefine(ClassBytecodes[] batch) throws ClassInstallException {
     for (ClassBytecodes compiled : batch) {
       String name = compiled.name().replace('.', '/');
-      Map<String, byte[]> loaded = siblingsOf(name);
+      Map<String, byte[]> loaded = classesOfSameSnippet(name);
       if (!Arrays.equals(
           behaviour(requireNonNull(loaded.get(name))), behaviour(compiled.bytecodes()))) {
         keepForCompiler(loaded);
@@ -110,7 +111,7 @@ public final class CellClasses implements ExecutionControl {
     }
   }
 
-  private Map<String, byte[]> siblingsOf(String className) {
+  private Map<String, byte[]> classesOfSameSnippet(String className) {
     return compiledByWrapper.computeIfAbsent(
         CellNames.wrapperOf(className).orElse(className), unused -> new HashMap<>());
   }

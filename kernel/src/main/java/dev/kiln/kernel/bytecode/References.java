@@ -1,5 +1,7 @@
 package dev.kiln.kernel.bytecode;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -35,6 +37,11 @@ public final class References {
    */
   public Set<String> definitionsBehind(String wrapper) {
     return closure(keptByValues, wrapper, UnaryOperator.identity());
+  }
+
+  /** The same for all snippets together. */
+  public Set<String> keptByAnyValue() {
+    return keptByValues.values().stream().flatMap(Set::stream).collect(toSet());
   }
 
   public static String keyOf(VariableSlots.Slot slot) {

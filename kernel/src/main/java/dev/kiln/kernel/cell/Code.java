@@ -18,4 +18,9 @@ public record Code(Cell cell, int start, int end) {
   public Location at(int position) {
     return new Location(cell, Math.max(start, Math.min(start + position, end)));
   }
+
+  /** Names the line where it begins, such as {@code In[3] line 2}. */
+  public String callSite() {
+    return cell.label() + " line " + at(0).line();
+  }
 }

@@ -1,5 +1,6 @@
 package dev.kiln.kernel.cell;
 
+import dev.kiln.kernel.loading.CellClassLoader;
 import dev.kiln.kernel.runtime.Cleanup;
 import dev.kiln.kernel.runtime.StopOrder;
 import java.util.concurrent.ForkJoinPool;
@@ -15,11 +16,20 @@ public final class Interruption {
   private static final InheritableThreadLocal<Interruption> OF_THREAD =
       new InheritableThreadLocal<>();
 
+  private final int notebookNumber;
   private @Nullable Thread cellThread;
   private Cleanup cleanup = Cleanup.ofCurrentThread();
   private volatile @Nullable StopOrder order;
   private boolean shielded;
   private boolean closed;
+
+  /**
+   * Takes the number of the notebook's loader. Threads inherit this object, and must not keep that
+   * loader alive.
+   */
+  public Interruption(int notebookNumber) {
+    this.notebookNumber = notebookNumber;
+  }
 
   /** Makes the calling thread, and those that it starts, subject to this interruption. */
   public synchronized void enter() {
@@ -87,15 +97,27 @@ public final class Interruption {
     return order != null;
   }
 
+  /** Whether the cell has been asked to stop, and that doesn't spare a thread with this cleanup. */
+  public boolean stops(Cleanup cleanupOfThread) {
+    StopOrder current = order;
+    return current != null && !current.spares(cleanupOfThread);
+  }
+
   /**
    * Whether the calling thread works for the cell: it is the cell's own, one that the cell started,
    * or a worker of its parallel streams. Libraries' background threads are daemons, and are spared.
    */
   private boolean coversCurrentThread() {
     Thread thread = Thread.currentThread();
-    return thread instanceof ForkJoinWorkerThread worker
-        ? worker.getPool().equals(ForkJoinPool.commonPool()) || equals(OF_THREAD.get())
-        : equals(OF_THREAD.get()) && !thread.isDaemon();
+    if (thread instanceof ForkJoinWorkerThread worker
+        && worker.getPool().equals(ForkJoinPool.commonPool())) {
+      // All notebooks share these threads.
+      return CellClassLoader.ofCaller()
+          .filter(loader -> loader.number() == notebookNumber)
+          .isPresent();
+    }
+    return equals(OF_THREAD.get())
+        && (!thread.isDaemon() || thread instanceof ForkJoinWorkerThread);
   }
 
   /** Throws if the calling thread's cell has been asked to stop. */
@@ -131,7 +153,6 @@ public final class Interruption {
   }
 
   private boolean stopsCurrentThread() {
-    StopOrder current = order;
-    return current != null && !current.spares(Cleanup.ofCurrentThread());
+    return stops(Cleanup.ofCurrentThread());
   }
 }

@@ -2,12 +2,12 @@ package dev.kiln.kernel.errors;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.kiln.kernel.CellResult;
 import dev.kiln.kernel.bytecode.CellNames;
 import dev.kiln.kernel.cell.Cell;
 import dev.kiln.kernel.cell.CellFailure;
 import dev.kiln.kernel.cell.FailedAt;
 import dev.kiln.kernel.cell.Location;
+import dev.kiln.kernel.result.CellResult;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.ArrayList;

@@ -78,19 +78,6 @@ final class Definitions {
         System.getProperty("java.class.path") + File.pathSeparator + replacedTypes);
   }
 
-  /** Every JShell numbers its classes from 1, and has no setting for that. */
-  void numberClassesFrom(int first) {
-    if (first > 0) {
-      try {
-        Field next = JShell.class.getDeclaredField("nextKeyIndex");
-        next.setAccessible(true);
-        next.setInt(shell, first);
-      } catch (ReflectiveOperationException e) {
-        throw new LinkageError("This JDK's JShell numbers its classes another way", e);
-      }
-    }
-  }
-
   JShell shell() {
     return shell;
   }

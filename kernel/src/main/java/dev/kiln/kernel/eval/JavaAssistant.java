@@ -2,12 +2,12 @@ package dev.kiln.kernel.eval;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.kiln.kernel.Kernel;
 import dev.kiln.kernel.bytecode.CellNames;
 import dev.kiln.kernel.cell.Cell;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
 import dev.kiln.kernel.cell.Interruption;
+import dev.kiln.kernel.cell.Readiness;
 import dev.kiln.kernel.source.CellSplitter;
 import dev.kiln.kernel.source.JavaText;
 import java.util.Comparator;
@@ -103,14 +103,14 @@ public final class JavaAssistant {
         .findFirst();
   }
 
-  public Kernel.Readiness readiness(Code code) {
+  public Readiness readiness(Code code) {
     List<CellSplitter.Piece> pieces = CellSplitter.split(code, analysis);
     Completeness last =
         pieces.isEmpty() ? Completeness.EMPTY : pieces.get(pieces.size() - 1).completeness();
     return switch (last) {
-      case COMPLETE, COMPLETE_WITH_SEMI, EMPTY -> Kernel.Readiness.COMPLETE;
-      case CONSIDERED_INCOMPLETE, DEFINITELY_INCOMPLETE -> Kernel.Readiness.INCOMPLETE;
-      case UNKNOWN -> Kernel.Readiness.INVALID;
+      case COMPLETE, COMPLETE_WITH_SEMI, EMPTY -> Readiness.COMPLETE;
+      case CONSIDERED_INCOMPLETE, DEFINITELY_INCOMPLETE -> Readiness.INCOMPLETE;
+      case UNKNOWN -> Readiness.INVALID;
     };
   }
 

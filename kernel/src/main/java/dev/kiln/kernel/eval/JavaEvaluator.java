@@ -1,7 +1,6 @@
 package dev.kiln.kernel.eval;
 
 import com.sun.source.tree.ExpressionStatementTree;
-import dev.kiln.kernel.bytecode.CellClassLoader;
 import dev.kiln.kernel.bytecode.CellClasses;
 import dev.kiln.kernel.bytecode.CellNames;
 import dev.kiln.kernel.bytecode.References;
@@ -11,6 +10,8 @@ import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.FailedAt;
 import dev.kiln.kernel.cell.Interruption;
 import dev.kiln.kernel.cell.Location;
+import dev.kiln.kernel.eval.internal.SnippetNumbers;
+import dev.kiln.kernel.loading.CellClassLoader;
 import dev.kiln.kernel.runtime.HeapGuard;
 import dev.kiln.kernel.runtime.Threads;
 import dev.kiln.kernel.source.CellPlan;
@@ -32,7 +33,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -51,11 +51,11 @@ public final class JavaEvaluator {
   private record Compiler(
       Definitions definitions, UnitParser parser, RedefinitionNotices notices) {}
 
-  private static final int NUMBERS_PER_SIBLING = 10_000;
-  private static final AtomicInteger SIBLING_NUMBERS = new AtomicInteger(1_000_000);
+  private static final int NUMBERS_OF_FIRST_NOTEBOOK = 1_000_000;
+  private static final int NUMBERS_OF_LATER_NOTEBOOK = 10_000;
 
-  private final int firstClassNumber;
   private final Map<String, Variable> lastDeclared = new LinkedHashMap<>();
+  private final Set<Variable> everDeclared = new HashSet<>();
   private final Path replacedTypes;
   private final Consumer<String> notify;
   private final CellClasses classes;
@@ -64,7 +64,7 @@ public final class JavaEvaluator {
   private final CompletableFuture<Boolean> needed = new CompletableFuture<>();
   private final Set<Path> jarsOfCompiler = new HashSet<>();
   private Supplier<List<Path>> addedJars = List::of;
-  private CompletableFuture<Compiler> compiler =
+  private volatile CompletableFuture<Compiler> compiler =
       CompletableFuture.failedFuture(new IllegalStateException("Not started"));
 
   /**
@@ -73,26 +73,25 @@ public final class JavaEvaluator {
    * @param scratch a folder for its own use
    * @param notify receives notices about redefinitions
    */
-  public JavaEvaluator(Path scratch, Consumer<String> notify) {
-    this(scratch.resolve("replaced-types"), notify, new CellClassLoader(), 0);
-  }
-
-  private JavaEvaluator(
-      Path replacedTypes, Consumer<String> notify, CellClassLoader loader, int firstClassNumber) {
-    this.replacedTypes = replacedTypes;
+  public JavaEvaluator(Path scratch, CellClassLoader loader, Consumer<String> notify) {
+    this.replacedTypes = scratch.resolve("replaced-types");
     this.notify = notify;
     this.classes = new CellClasses(loader, replacedTypes);
-    this.firstClassNumber = firstClassNumber;
   }
 
-  /** An evaluator with no definitions whose classes join this one's loader, under other names. */
-  public JavaEvaluator newSibling() {
-    return new JavaEvaluator(
-        replacedTypes, notify, classes.loader(), SIBLING_NUMBERS.getAndAdd(NUMBERS_PER_SIBLING));
-  }
-
+  /**
+   * Ends the compiler, and empties the variables that no method, class or lambda reads. The JVM
+   * keeps the classes that Spark has loaded by name, and would keep those variables with them.
+   */
   public void close() {
-    definitions().shell().close();
+    CompletableFuture<Compiler> ending = compiler;
+    compiler = CompletableFuture.failedFuture(new IllegalStateException("The notebook has ended"));
+    needed.cancel(false);
+    var unused = ending.thenAccept(ended -> ended.definitions().shell().close());
+    Set<String> stillRead = classes.references().keptByAnyValue();
+    everDeclared.stream()
+        .filter(variable -> !stillRead.contains(References.keyOf(variable.slot())))
+        .forEach(Variable::release);
   }
 
   /** The variables that the last cell declared. */
@@ -100,7 +99,7 @@ public final class JavaEvaluator {
     return List.copyOf(lastDeclared.values());
   }
 
-  public ClassLoader classLoader() {
+  public CellClassLoader classLoader() {
     return classes.loader();
   }
 
@@ -278,6 +277,7 @@ public final class JavaEvaluator {
       invoke(snippet);
       definitions().accept(variable);
       lastDeclared.put(variable.name(), variable);
+      everDeclared.add(variable);
       initialized = true;
       return variable;
     } finally {
@@ -392,7 +392,12 @@ public final class JavaEvaluator {
     // Not with its parents: the scratch folder is removed if the kernel ends meanwhile.
     boolean unused = replacedTypes.toFile().mkdir();
     Definitions definitions = new Definitions(classes, lines, replacedTypes);
-    definitions.numberClassesFrom(firstClassNumber);
+    int earlierNotebooks = classes.loader().number();
+    if (earlierNotebooks > 0) {
+      SnippetNumbers.startAt(
+          definitions.shell(),
+          NUMBERS_OF_FIRST_NOTEBOOK + (earlierNotebooks - 1) * NUMBERS_OF_LATER_NOTEBOOK);
+    }
 
     for (String imported : imports) {
       Code code = new Cell("imports", "import " + imported + ";").code();

@@ -39,6 +39,16 @@ public record Variable(Field field) implements Evaluated {
         + CellNames.plain(text).replaceAll("\\R", "\\\\n");
   }
 
+  void release() {
+    try {
+      if (!field.getType().isPrimitive()) {
+        field.set(null, null);
+      }
+    } catch (IllegalAccessException e) {
+      throw new LinkageError("JShell's variables are public", e);
+    }
+  }
+
   VariableSlots.Slot slot() {
     return new VariableSlots.Slot(field.getDeclaringClass().getName().replace('.', '/'), name());
   }

@@ -1,6 +1,8 @@
 package dev.kiln.kernel.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.kiln.kernel.cell.CellFailure;
 import dev.kiln.kernel.runtime.Threads;
@@ -14,15 +16,17 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.apache.commons.io.output.WriterOutputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All that the kernel shows, from any thread, in the order written. It goes to the running cell, or
- * between cells to the one that ran last.
+ * All that one notebook shows, from any thread, in the order written. It goes to the running cell,
+ * or between cells to the one that ran last.
  */
 public final class Output {
   private static final Duration BATCH_INTERVAL = Duration.ofMillis(50);
@@ -38,29 +42,71 @@ public final class Output {
   private static final Duration PAUSE = Duration.ofSeconds(1);
 
   private final OutputFilter filter;
+  private final @Nullable Output parent;
+  private final Set<Output> children = ConcurrentHashMap.newKeySet();
+
+  /** Whose output a thread's {@code System.out} is. A notebook shares this with its descendants. */
+  private final InheritableThreadLocal<Output> ofThread;
+
   private final Map<String, String> undecided = new LinkedHashMap<>();
   private @Nullable Frontend frontend;
-  private StreamBatcher batcher = new StreamBatcher((name, text) -> {});
+  private TextSink batcher = new StreamBatcher((name, text) -> {});
   private String lastStream = "stdout";
   private long lastPrintNanos;
   private int displays;
   private long displayChars;
+  private boolean closed;
 
   public Output(OutputFilter filter) {
     this.filter = filter;
+    this.parent = null;
+    this.ofThread = new InheritableThreadLocal<>();
+  }
+
+  private Output(Output parent) {
+    this.filter = parent.filter;
+    this.parent = parent;
+    this.ofThread = parent.ofThread;
+    this.frontend = new ParentFrontend(parent);
+    this.batcher = new WholeLines(frontend::stream);
+  }
+
+  /** The output of a child notebook, which passes whole lines and displays on to this one. */
+  public Output newChild() {
+    Output child = new Output(this);
+    children.add(child);
+    return child;
+  }
+
+  /**
+   * Makes this the place of the standard streams, for the calling thread and those that it starts.
+   */
+  public void claimCurrentThread() {
+    ofThread.set(this);
+  }
+
+  /**
+   * Ends a notebook's output. What a child's threads print afterwards goes straight to its parent.
+   */
+  public synchronized void close() {
+    finish();
+    if (parent != null) {
+      closed = true;
+      parent.children.remove(this);
+    }
   }
 
   /** Takes over the JVM's standard streams for good, and starts sending batches. */
   public void captureStandardStreams() {
     System.setOut(standardStream("stdout"));
     System.setErr(standardStream("stderr"));
-    System.setIn(new PromptingInput(this::readLine));
-    Threads.repeating("kiln-output", BATCH_INTERVAL, this::flush).start();
+    System.setIn(new PromptingInput(() -> ofCurrentThread().readLine()));
+    Threads.repeating("kiln-output", BATCH_INTERVAL, this::flushFamily).start();
   }
 
   /** Libraries close the stream that they were given, and later cells still need this one. */
   private PrintStream standardStream(String name) {
-    return new PrintStream(open(name), true, UTF_8) {
+    return new PrintStream(decoding(text -> ofCurrentThread().print(name, text)), true, UTF_8) {
       @Override
       public void close() {
         flush();
@@ -70,11 +116,19 @@ public final class Output {
 
   /** Opens a writer of UTF-8 bytes to a stream. A character may be split between writes. */
   public OutputStream open(String name) {
+    return decoding(text -> print(name, text));
+  }
+
+  private Output ofCurrentThread() {
+    return requireNonNullElse(ofThread.get(), this);
+  }
+
+  private static OutputStream decoding(Consumer<String> receiver) {
     Writer writer =
         new Writer() {
           @Override
           public void write(char[] chars, int offset, int length) {
-            print(name, new String(chars, offset, length));
+            receiver.accept(new String(chars, offset, length));
           }
 
           @Override
@@ -160,7 +214,11 @@ public final class Output {
     return new MimeBundle(forms);
   }
 
-  private synchronized void print(String name, String text) {
+  synchronized void print(String name, String text) {
+    if (closed) {
+      requireNonNull(parent).print(name, text);
+      return;
+    }
     if (!name.equals(lastStream)) {
       write(lastStream, "", TELLING_CHARS);
     }
@@ -181,6 +239,12 @@ public final class Output {
     }
   }
 
+  /** Outside this one's lock, since a child takes that while it holds its own. */
+  private void flushFamily() {
+    children.forEach(Output::flushFamily);
+    flush();
+  }
+
   private synchronized void flush() {
     if (!undecided.isEmpty() && System.nanoTime() - lastPrintNanos > PAUSE.toNanos()) {
       write(lastStream, "", TELLING_CHARS);
@@ -188,7 +252,7 @@ public final class Output {
     batcher.flush();
   }
 
-  private Optional<String> readLine() throws InterruptedException {
+  Optional<String> readLine() throws InterruptedException {
     Frontend asked;
     synchronized (this) {
       finish();

@@ -9,7 +9,7 @@ import java.util.function.BiConsumer;
  * Joins one cell's printed text into few messages, in order. Past {@link #HEAD_CHARS} it keeps only
  * the newest {@link #TAIL_CHARS}, which {@link #finish} sends after a notice. Not thread-safe.
  */
-final class StreamBatcher {
+final class StreamBatcher implements TextSink {
   static final int HEAD_CHARS = 500_000;
   static final int TAIL_CHARS = 100_000;
 
@@ -31,7 +31,8 @@ final class StreamBatcher {
     this.send = send;
   }
 
-  void write(String name, String text) {
+  @Override
+  public void write(String name, String text) {
     String rest = headLeft > 0 ? writeHead(name, text) : text;
     if (!rest.isEmpty()) {
       tailSize += rest.length() + (append(name, rest) ? SWITCH_CHARS : 0);
@@ -42,14 +43,16 @@ final class StreamBatcher {
   }
 
   /** Sends what may be shown already. */
-  void flush() {
+  @Override
+  public void flush() {
     if (headLeft > 0) {
       sendRuns();
     }
   }
 
   /** Sends everything that is kept. */
-  void finish() {
+  @Override
+  public void finish() {
     if (headLeft <= 0) {
       trimTail();
       if (cutChars > 0) {

@@ -42,7 +42,7 @@ import org.zeromq.ZMQ;
  * <p>The library frames and signs what is sent. Reading is done here, because the library's reader
  * compares signatures in variable time and takes an absent boolean for false.
  */
-final class Channel extends JupyterSocket {
+public final class Channel extends JupyterSocket {
   static final ObjectMapper JSON = new ObjectMapper();
 
   private static final Logger LOG = LoggerFactory.getLogger(Channel.class);
@@ -65,7 +65,7 @@ final class Channel extends JupyterSocket {
     setRcvHWM(0);
   }
 
-  static Channel listen(
+  public static Channel listen(
       ZMQ.Context context, SocketType type, ConnectionFile connection, String name) {
     Channel channel = new Channel(context, type, connection);
     connection.encrypt(channel, true);
@@ -81,7 +81,7 @@ final class Channel extends JupyterSocket {
   }
 
   /** A client's end of the channel named {@code shell}, {@code control} or {@code iopub}. */
-  static Channel connect(ZMQ.Context context, ConnectionFile connection, String name) {
+  public static Channel connect(ZMQ.Context context, ConnectionFile connection, String name) {
     boolean subscribes = name.equals("iopub");
     Channel channel =
         new Channel(context, subscribes ? SocketType.SUB : SocketType.DEALER, connection);
@@ -100,7 +100,7 @@ final class Channel extends JupyterSocket {
   }
 
   /** The next message, or empty if none comes in time. Forged and malformed ones are dropped. */
-  Optional<Received> receive(Duration timeout) {
+  public Optional<Received> receive(Duration timeout) {
     setReceiveTimeOut((int) Math.min(timeout.toMillis(), Integer.MAX_VALUE));
     byte[] first = recv();
     if (first == null) {
@@ -119,11 +119,11 @@ final class Channel extends JupyterSocket {
   }
 
   /** Sends a message that answers nothing, and returns its id. */
-  String request(String type, Map<String, ?> content) {
+  public String request(String type, Map<String, ?> content) {
     return post(List.of(), null, type, content);
   }
 
-  String reply(Received request, String type, Map<String, ?> content) {
+  public String reply(Received request, String type, Map<String, ?> content) {
     return post(request.route(), request, type, content);
   }
 

@@ -48,8 +48,9 @@ public final class ConnectionFile {
   }
 
   /**
-   * A port that has just hung up is given to no one else for a minute, while the kernel can still
-   * ask for it by number. One that was merely free could be taken before the kernel has started.
+   * A closed connection keeps its port in TIME_WAIT, so the system doesn't hand the port out again,
+   * while the kernel can still bind it by number. A port that was merely free could be taken before
+   * the kernel has started.
    */
   private static int reservePort() throws IOException {
     try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
@@ -63,7 +64,7 @@ public final class ConnectionFile {
     Channel.JSON.writeValue(file.toFile(), json);
   }
 
-  String address(String channel) {
+  public String address(String channel) {
     if (!properties.getTransport().equals("tcp")) {
       throw new IllegalArgumentException(
           "Kiln's kernel listens on tcp only, not on " + properties.getTransport());

@@ -1,10 +1,10 @@
 package dev.kiln.kernel.protocol;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.kiln.kernel.CellResult;
 import dev.kiln.kernel.Kernel;
 import dev.kiln.kernel.cell.Cell;
 import dev.kiln.kernel.output.Frontend;
+import dev.kiln.kernel.result.CellResult;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;

@@ -13,14 +13,14 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Sends iopub messages in order, from one thread that no cell can interrupt. Thread-safe. */
-final class Publisher {
+public final class Publisher {
   private static final Duration DRAIN_DEADLINE = Duration.ofSeconds(10);
 
   private final Channel iopub;
   private final ExecutorService sender =
       Executors.newSingleThreadExecutor(task -> Threads.daemon("kiln-iopub", task));
 
-  Publisher(Channel iopub) {
+  public Publisher(Channel iopub) {
     this.iopub = iopub;
   }
 
@@ -28,7 +28,7 @@ final class Publisher {
     sender.execute(() -> iopub.post(List.of(type.getBytes(UTF_8)), parent, type, content));
   }
 
-  void status(@Nullable Received parent, String state) {
+  public void status(@Nullable Received parent, String state) {
     publish(parent, "status", Map.of("execution_state", state));
   }
 

@@ -1,6 +1,6 @@
 package dev.kiln.kernel.runtime;
 
-/** Stands in for the calls that would end the JVM, in cell code. */
+/** Replaces the calls that would end the JVM, in cell code. */
 @SuppressWarnings("DoNotCallSuggester")
 public final class ExitGuard {
   /** An error, because code that calls exit doesn't expect to carry on in a catch block. */

@@ -1,7 +1,8 @@
 package dev.kiln.magics.dbutils;
 
-import dev.kiln.magics.display.Display;
-import dev.kiln.magics.display.Summary;
+import dev.kiln.display.Display;
+import dev.kiln.display.charts.Summary;
+import dev.kiln.magics.help.Help;
 import org.apache.spark.sql.Dataset;
 
 /** {@code dbutils.data}: a first look at a Dataset. */

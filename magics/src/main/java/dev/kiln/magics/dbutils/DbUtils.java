@@ -1,5 +1,6 @@
 package dev.kiln.magics.dbutils;
 
+import dev.kiln.magics.help.Help;
 import dev.kiln.magics.notebooks.NotebookUtils;
 
 /** Databricks' utilities, as {@code dbutils}. */

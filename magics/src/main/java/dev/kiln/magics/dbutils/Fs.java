@@ -2,10 +2,12 @@ package dev.kiln.magics.dbutils;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.kiln.dbfs.DbfsAccess;
 import dev.kiln.dbfs.DbfsPaths;
 import dev.kiln.dbfs.FileOperations;
 import dev.kiln.dbfs.Mount;
 import dev.kiln.home.Unchecked;
+import dev.kiln.magics.help.Help;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

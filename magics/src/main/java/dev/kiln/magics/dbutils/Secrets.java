@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.kiln.home.Redactor;
 import dev.kiln.home.SecretStore;
 import dev.kiln.home.Unchecked;
+import dev.kiln.magics.help.Help;
 import java.util.List;
 
 /** {@code dbutils.secrets}. Once read, a secret shows as {@code [REDACTED]} in all output. */

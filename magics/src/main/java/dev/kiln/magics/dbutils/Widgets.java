@@ -2,6 +2,7 @@ package dev.kiln.magics.dbutils;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.kiln.magics.help.Help;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -10,7 +11,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
 /** {@code dbutils.widgets}: a notebook's parameters, all of them text. Thread-safe. */
 public final class Widgets {
@@ -30,15 +30,10 @@ public final class Widgets {
   private final Map<String, String> chosen = new HashMap<>();
   private final Set<String> inUse = new HashSet<>();
   private Map<String, String> passed = Map.of();
-  private final Function<Widget, Consumer<Widget>> show;
+  private final WidgetInputs view;
 
-  /**
-   * Starts with no parameters.
-   *
-   * @param show shows a parameter's input, and returns the way to update that
-   */
-  public Widgets(Function<Widget, Consumer<Widget>> show) {
-    this.show = show;
+  public Widgets(WidgetInputs view) {
+    this.view = view;
   }
 
   /** Sets a parameter, as its input does. The value outlasts defining the parameter again. */
@@ -205,6 +200,6 @@ public final class Widgets {
             .map(widget::withValue)
             .orElse(widget);
     byName.put(widget.name(), current);
-    inputs.put(widget.name(), show.apply(current));
+    inputs.put(widget.name(), view.show(current));
   }
 }

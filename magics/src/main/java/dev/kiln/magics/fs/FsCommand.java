@@ -1,7 +1,7 @@
 package dev.kiln.magics.fs;
 
+import dev.kiln.dbfs.DbfsAccess;
 import dev.kiln.dbfs.DbfsPaths;
-import dev.kiln.magics.dbutils.DbfsAccess;
 import dev.kiln.magics.dbutils.FileInfo;
 import dev.kiln.magics.dbutils.Fs;
 import dev.kiln.magics.dbutils.MountInfo;

@@ -1,10 +1,10 @@
 package dev.kiln.magics.fs;
 
+import dev.kiln.display.Display;
 import dev.kiln.kernel.Magic;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
 import dev.kiln.kernel.output.MimeBundle;
-import dev.kiln.magics.display.Display;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,9 +1,9 @@
 package dev.kiln.magics.fs;
 
+import dev.kiln.dbfs.DbfsAccess;
 import dev.kiln.dbfs.DbfsPaths;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
-import dev.kiln.magics.dbutils.DbfsAccess;
 import dev.kiln.magics.dbutils.FileInfo;
 import java.io.IOException;
 

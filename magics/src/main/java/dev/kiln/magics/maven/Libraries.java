@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.kiln.dbfs.DbfsPaths;
 import dev.kiln.home.Home;
 import dev.kiln.home.Installation;
-import dev.kiln.kernel.bytecode.CellClassLoader;
+import dev.kiln.kernel.loading.SharedClassLoader;
 import dev.kiln.spark.catalog.AddedDrivers;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -29,7 +29,7 @@ import java.util.zip.ZipException;
 import org.eclipse.aether.artifact.Artifact;
 
 /**
- * The libraries that have joined the cells' class loader, by a cell or by Spark's settings.
+ * The libraries that have joined the shared class loader, by a cell or by Spark's settings.
  * Thread-safe.
  */
 public final class Libraries {
@@ -42,14 +42,16 @@ public final class Libraries {
   public static final Set<String> SETTINGS = Set.of(JARS, PACKAGES, REPOSITORIES, EXCLUDES);
 
   private final Home home;
-  private final CellClassLoader loader;
+  private final Installation installation;
+  private final SharedClassLoader loader;
   private final Map<String, String> addedVersions = new HashMap<>();
   private final Set<Path> added = new LinkedHashSet<>();
   private final Set<String> warnings = new LinkedHashSet<>();
   private boolean triedSettings;
   private boolean hasSettings;
 
-  public Libraries(Home home, CellClassLoader loader) {
+  public Libraries(Home home, Installation installation, SharedClassLoader loader) {
+    this.installation = installation;
     this.loader = loader;
     this.home = home;
   }
@@ -121,7 +123,7 @@ public final class Libraries {
       jars.add(localJar(file));
     }
     if (!coordinates.isEmpty()) {
-      List<Path> own = Installation.current().jarsNamed("");
+      List<Path> own = installation.jarsNamed("");
       for (Artifact artifact : resolver.resolve(coordinates, each -> isNew(each, own))) {
         addedVersions.put(keyOf(artifact), artifact.getVersion());
         jars.add(artifact.getFile().toPath());

@@ -7,7 +7,6 @@ import dev.kiln.kernel.cell.CellFailure;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.output.MimeBundle;
 import dev.kiln.kernel.output.Output;
-import dev.kiln.magics.cells.SparkAccess;
 import dev.kiln.magics.fs.Words;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -17,7 +16,7 @@ import java.util.Locale;
 import java.util.Optional;
 
 /** {@code %maven}: adds libraries to the running kernel and its executors. */
-public record MavenMagic(Output output, SparkAccess spark) implements Magic {
+public record MavenMagic(Output output, LibraryInstaller installer) implements Magic {
   @Override
   public String name() {
     return "maven";
@@ -39,7 +38,7 @@ public record MavenMagic(Output output, SparkAccess spark) implements Magic {
     List<String> files =
         words.stream().filter(word -> word.toLowerCase(Locale.ROOT).endsWith(".jar")).toList();
     words.removeAll(files);
-    List<Path> jars = spark.add(libraries -> libraries.add(files, words, resolver));
+    List<Path> jars = installer.add(files, words, resolver);
     output.println(
         jars.isEmpty()
             ? "Nothing new to add."

@@ -8,62 +8,86 @@ import dev.kiln.formats.NotebookFiles;
 import dev.kiln.home.Home;
 import dev.kiln.kernel.cell.Cell;
 import dev.kiln.kernel.cell.CellFailure;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The notebooks that are running each other, outermost first. It finds their paths and cycles. */
+/**
+ * The notebooks that led to the running code, outermost first. It resolves their paths, and finds
+ * cycles. Each notebook has its own. Thread-safe.
+ */
 public final class CallStack {
   private static final int MAX_DEPTH = 50;
 
-  /** What is done with a notebook while it is on the stack. */
-  interface Visit<T> {
-    T run(List<Cell> cells) throws Exception;
-  }
+  /** A notebook that is about to run. */
+  public record Target(Path file, List<Cell> cells) {}
 
   private final List<Path> files = new CopyOnWriteArrayList<>();
 
-  /** Reads the notebook at a path, which is relative to the one that names it, and visits it. */
-  <T> T enter(String path, Visit<T> visit) throws Exception {
-    if (files.isEmpty()) {
-      // The kernel's own notebook, if Jupyter or `kiln run` has named it.
-      Home.variable("JPY_SESSION_NAME")
-          .map(Path::getFileName)
-          .map(Path::toAbsolutePath)
-          .filter(Files::isRegularFile)
-          .ifPresent(files::add);
-    }
+  /** Reads the notebook at a path, which is relative to the one that names it. */
+  public Target resolve(String path) throws IOException {
+    List<Path> callers = callers();
     Path base =
-        files.isEmpty()
+        callers.isEmpty()
             ? Path.of("").toAbsolutePath()
-            : requireNonNull(files.get(files.size() - 1).getParent());
+            : requireNonNull(callers.get(callers.size() - 1).getParent());
     NotebookFiles.Found found = NotebookFiles.resolve(base.resolve(path).normalize());
     Path file = found.file().toRealPath();
-    if (files.contains(file) || files.size() >= MAX_DEPTH) {
+    if (callers.contains(file) || callers.size() >= MAX_DEPTH) {
       String chain =
-          Stream.concat(files.stream(), Stream.of(file))
+          Stream.concat(callers.stream(), Stream.of(file))
               .map(each -> String.valueOf(each.getFileName()))
               .collect(joining(" → "));
       throw new CellFailure(
           "NotebookCycle",
-          (files.contains(file)
+          (callers.contains(file)
                   ? "These notebooks run each other: "
                   : "Notebooks can nest 50 deep: ")
               + chain);
     }
     List<NotebookCell> all = found.notebook().cells();
-    files.add(file);
+    return new Target(
+        file,
+        IntStream.range(0, all.size())
+            .filter(i -> all.get(i).isToRun())
+            .mapToObj(i -> new Cell(found.name() + " cell " + (i + 1), all.get(i).source()))
+            .toList());
+  }
+
+  /** For {@code %run}: does work with a notebook on top of this stack. */
+  public <T> T inside(Target target, Callable<T> work) throws Exception {
+    files.add(target.file());
     try {
-      return visit.run(
-          IntStream.range(0, all.size())
-              .filter(i -> all.get(i).isCode() && !all.get(i).hasTag("skip-execution"))
-              .mapToObj(i -> new Cell(found.name() + " cell " + (i + 1), all.get(i).source()))
-              .toList());
+      return work.call();
     } finally {
-      files.remove(file);
+      files.remove(target.file());
     }
+  }
+
+  /** The stack of a child notebook. */
+  CallStack forChild(Target target) {
+    CallStack child = new CallStack();
+    child.files.addAll(files);
+    child.files.add(target.file());
+    return child;
+  }
+
+  /**
+   * The first is the kernel's own notebook, if Jupyter or `kiln run` has named it. A standby learns
+   * that late.
+   */
+  private List<Path> callers() {
+    Optional<Path> own =
+        Home.variable("JPY_SESSION_NAME")
+            .map(Path::getFileName)
+            .map(Path::toAbsolutePath)
+            .filter(Files::isRegularFile);
+    return Stream.concat(own.stream(), files.stream()).toList();
   }
 }

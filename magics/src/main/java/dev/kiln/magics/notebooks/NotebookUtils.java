@@ -1,14 +1,15 @@
 package dev.kiln.magics.notebooks;
 
-import dev.kiln.kernel.CellResult;
+import dev.kiln.home.Unchecked;
 import dev.kiln.kernel.Kernel;
 import dev.kiln.kernel.cell.Cell;
 import dev.kiln.kernel.cell.NotebookExit;
-import dev.kiln.magics.dbutils.Help;
+import dev.kiln.kernel.result.CellResult;
+import dev.kiln.kernel.runtime.Checkpoint;
+import dev.kiln.magics.help.Help;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
 /** {@code dbutils.notebook}: one notebook as a step of another. */
@@ -24,17 +25,21 @@ public final class NotebookUtils {
     }
   }
 
-  /** Lends a kernel with no variables, its own widgets and its own temporary views. */
-  public interface FreshKernels {
-    String use(Map<String, String> arguments, Function<Kernel, String> work) throws Exception;
+  /** Opens child notebooks. */
+  public interface Children {
+    /**
+     * Lends the kernel of a new notebook, with the arguments in its widgets, and closes it
+     * afterwards.
+     */
+    String use(CallStack stack, Map<String, String> arguments, Function<Kernel, String> work);
   }
 
   private final CallStack stack;
-  private final FreshKernels kernels;
+  private final Children children;
 
-  public NotebookUtils(CallStack stack, FreshKernels kernels) {
+  public NotebookUtils(CallStack stack, Children children) {
     this.stack = stack;
-    this.kernels = kernels;
+    this.children = children;
   }
 
   /** Runs a notebook with no arguments. */
@@ -44,19 +49,17 @@ public final class NotebookUtils {
 
   /**
    * Runs a notebook, and returns what it passed to {@link #exit}, or the empty string. Global
-   * temporary views are shared with it; variables are not. Calls from several threads take turns.
+   * temporary views are shared with it; variables are not. Calls from several threads run at once.
    *
    * @param timeoutSeconds 0 for no limit
    * @param arguments values for its widgets
    */
-  public synchronized String run(String path, int timeoutSeconds, Map<String, String> arguments) {
-    try {
-      return stack.enter(
-          path,
-          cells -> kernels.use(arguments, kernel -> runAll(kernel, cells, path, timeoutSeconds)));
-    } catch (Exception e) {
-      throw org.apache.commons.lang3.exception.ExceptionUtils.asRuntimeException(e);
-    }
+  public String run(String path, int timeoutSeconds, Map<String, String> arguments) {
+    CallStack.Target target = Unchecked.get(() -> stack.resolve(path));
+    return children.use(
+        stack.forChild(target),
+        arguments,
+        kernel -> runAll(kernel, target.cells(), path, timeoutSeconds));
   }
 
   /** Ends this notebook as a success, with a result for the one that ran it. */
@@ -76,15 +79,19 @@ public final class NotebookUtils {
 
   private static String runAll(Kernel kernel, List<Cell> cells, String path, int timeoutSeconds) {
     Instant deadline = timeoutSeconds > 0 ? Instant.now().plusSeconds(timeoutSeconds) : Instant.MAX;
-    BooleanSupplier late = () -> Instant.now().isAfter(deadline);
+
     for (Cell cell : cells) {
       CellResult result = kernel.execute(cell, kernel.interruptAt(deadline));
       if (result instanceof CellResult.Exited exited) {
         return exited.value();
       }
-      if (late.getAsBoolean()) {
+      if (Instant.now().isAfter(deadline)) {
         throw new WorkflowException(
             path + " timed out after " + timeoutSeconds + " s, in " + cell.label());
+      }
+      if (kernel.isStopped()) {
+        // An error, so that code which retries failed notebooks doesn't retry this one.
+        throw new Checkpoint.Stopped();
       }
       if (result instanceof CellResult.Failed failed) {
         throw new WorkflowException(cell.label() + " failed: " + String.join("\n", failed.lines()));

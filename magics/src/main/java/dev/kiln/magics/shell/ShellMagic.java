@@ -32,13 +32,16 @@ public final class ShellMagic implements Magic {
   private static final String DBFS = "/dbfs";
 
   private final Home home;
+  private final Installation installation;
   private final Path scratch;
   private final Output output;
   private final PathCompleter paths;
   private final DbfsNamespace namespace;
   private @Nullable Path plainRoot;
 
-  public ShellMagic(Home home, Path scratch, Output output, PathCompleter paths) {
+  public ShellMagic(
+      Home home, Installation installation, Path scratch, Output output, PathCompleter paths) {
+    this.installation = installation;
     this.home = home;
     this.scratch = scratch;
     this.output = output;
@@ -122,10 +125,10 @@ public final class ShellMagic implements Magic {
     environment.remove("SPARK_HOME");
   }
 
-  private static List<String> tidy(DbfsFolder folder, Path script) {
+  private List<String> tidy(DbfsFolder folder, Path script) {
     try {
       Files.delete(script);
-      return folder.repair(Installation.current());
+      return folder.repair(installation);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

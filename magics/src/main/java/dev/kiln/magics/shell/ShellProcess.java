@@ -28,7 +28,7 @@ final class ShellProcess {
   private static final Duration TIME_FOR_TRAPS = Duration.ofSeconds(5);
 
   /** Its number as a block of {@link Cleanup}. Those of cell code are positive. */
-  private static final int AWAITING_TRAPS = -2;
+  private static final int AWAITING_TRAPS = -1;
 
   private ShellProcess() {}
 

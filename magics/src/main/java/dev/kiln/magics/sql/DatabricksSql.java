@@ -2,7 +2,7 @@ package dev.kiln.magics.sql;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.kiln.spark.internal.SqlText;
+import dev.kiln.spark.sql.internal.SqlText;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;

@@ -2,10 +2,11 @@ package dev.kiln.magics.sql;
 
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
-import dev.kiln.magics.cells.SparkAccess;
-import dev.kiln.spark.internal.Internals;
-import dev.kiln.spark.internal.SqlText;
+import dev.kiln.spark.catalog.internal.CatalogNames;
 import dev.kiln.spark.session.Jobs;
+import dev.kiln.spark.session.NotebookSession;
+import dev.kiln.spark.sql.internal.SqlText;
+import dev.kiln.spark.udfs.internal.RegisteredFunctions;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
@@ -25,9 +26,9 @@ public final class SqlCompleter {
       Pattern.compile(
           "(?i)\\b(?:from|join|into|update|table|using)\\s+([\\w.]+)(?=(?:\\s+(?:as\\s+)?(\\w+))?)");
 
-  private final SparkAccess spark;
+  private final NotebookSession spark;
 
-  public SqlCompleter(SparkAccess spark) {
+  public SqlCompleter(NotebookSession spark) {
     this.spark = spark;
   }
 
@@ -66,7 +67,7 @@ public final class SqlCompleter {
         SqlText.keywords().stream()
             .map(keyword -> lowerCase ? keyword.toLowerCase(Locale.ROOT) : keyword);
     Stream<String> functions =
-        ask(Internals::functionNames).filter(name -> name.matches("\\w+")).sorted();
+        ask(RegisteredFunctions::functionNames).filter(name -> name.matches("\\w+")).sorted();
     return Completions.of(word, Stream.of(columns, keywords, functions).flatMap(names -> names));
   }
 
@@ -74,11 +75,11 @@ public final class SqlCompleter {
   public Completions completeTable(Code dotted) {
     List<String> parts = List.of(dotted.text().split("\\.", -1));
     List<String> parent = parts.subList(0, parts.size() - 1);
-    Stream<String> tables = ask(session -> Internals.tableNames(session, parent));
+    Stream<String> tables = ask(session -> CatalogNames.tableNames(session, parent));
     Stream<String> namespaces =
         parent.size() > 1
             ? Stream.empty()
-            : ask(session -> Internals.namespaceNames(session, parent));
+            : ask(session -> CatalogNames.namespaceNames(session, parent));
     return Completions.of(
         dotted.from(dotted.text().lastIndexOf('.') + 1), Stream.concat(tables, namespaces));
   }

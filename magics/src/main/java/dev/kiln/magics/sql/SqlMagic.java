@@ -1,16 +1,15 @@
 package dev.kiln.magics.sql;
 
+import dev.kiln.display.Display;
 import dev.kiln.kernel.Magic;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
 import dev.kiln.kernel.cell.FailedAt;
 import dev.kiln.kernel.cell.Interruption;
 import dev.kiln.kernel.output.MimeBundle;
-import dev.kiln.magics.Prelude;
-import dev.kiln.magics.cells.SparkAccess;
 import dev.kiln.magics.dbutils.Widgets;
-import dev.kiln.magics.display.Display;
-import dev.kiln.spark.internal.SqlText;
+import dev.kiln.spark.session.NotebookSession;
+import dev.kiln.spark.sql.internal.SqlText;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -24,7 +23,8 @@ import org.apache.spark.sql.SparkSession;
 import scala.jdk.javaapi.OptionConverters;
 
 /** {@code %sql}: runs statements in turn, and stops at the first that fails. */
-public record SqlMagic(SparkAccess spark, Widgets widgets, Display display, SqlCompleter completer)
+public record SqlMagic(
+    NotebookSession spark, Widgets widgets, Display display, SqlCompleter completer)
     implements Magic {
   @Override
   public String name() {
@@ -38,7 +38,7 @@ public record SqlMagic(SparkAccess spark, Widgets widgets, Display display, SqlC
 
   @Override
   public Optional<MimeBundle> run(Code body) throws IOException, InterruptedException {
-    SparkSession session = spark.sessionFor(body);
+    SparkSession session = spark.awaitFor(body.callSite());
     List<SqlStatement> statements = SqlStatement.split(body.text());
     boolean endedInTable = statements.isEmpty();
     for (SqlStatement statement : statements) {
@@ -66,7 +66,7 @@ public record SqlMagic(SparkAccess spark, Widgets widgets, Display display, SqlC
     if (result.schema().isEmpty()) {
       return false;
     }
-    Prelude._sqldf = result;
+    spark.setLastResult(result);
     display.show(result, Display.DEFAULT_ROWS);
     return true;
   }

@@ -1,7 +1,7 @@
 package dev.kiln.magics.sql;
 
-import dev.kiln.spark.internal.SqlText;
-import dev.kiln.spark.internal.SqlText.Token;
+import dev.kiln.spark.sql.internal.SqlText;
+import dev.kiln.spark.sql.internal.SqlText.Token;
 import java.util.ArrayList;
 import java.util.List;
 

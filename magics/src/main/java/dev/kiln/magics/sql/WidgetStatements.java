@@ -2,8 +2,8 @@ package dev.kiln.magics.sql;
 
 import dev.kiln.kernel.cell.CellFailure;
 import dev.kiln.magics.dbutils.Widgets;
-import dev.kiln.spark.internal.SqlText;
-import dev.kiln.spark.internal.SqlText.Token;
+import dev.kiln.spark.sql.internal.SqlText;
+import dev.kiln.spark.sql.internal.SqlText.Token;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.kiln.kernel.cell.CellFailure;
-import dev.kiln.spark.internal.SqlText;
+import dev.kiln.spark.sql.internal.SqlText;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -3,7 +3,7 @@ package dev.kiln.server.web;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.kiln.dbfs.FileOperations;
-import dev.kiln.dbfs.Stored;
+import dev.kiln.dbfs.StoreLocation;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.UploadedFile;
@@ -116,7 +116,8 @@ final class DbfsApi {
     send(request, NOTHING);
   }
 
-  private void write(Path file, Stored.Content content, boolean overwrite) throws IOException {
+  private void write(Path file, StoreLocation.Content content, boolean overwrite)
+      throws IOException {
     synchronized (lockOf(file)) {
       files.put(file, content, overwrite);
     }

@@ -1,6 +1,6 @@
 package dev.kiln.server.web;
 
-import dev.kiln.dbfs.Stored;
+import dev.kiln.dbfs.StoreLocation;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
@@ -29,7 +29,7 @@ final class Uploads {
 
   /** Takes a finished upload to its place. */
   interface Delivery {
-    void deliver(Stored.Content content) throws IOException;
+    void deliver(StoreLocation.Content content) throws IOException;
   }
 
   private static final class Upload {

@@ -2,9 +2,7 @@ package dev.kiln.spark.catalog;
 
 import dev.kiln.home.FileLocks;
 import dev.kiln.home.Home;
-import dev.kiln.spark.internal.KilnExtensions;
 import dev.kiln.spark.writes.internal.StagedCommit;
-import dev.kiln.spark.writes.internal.WriteExtensions;
 import java.io.IOException;
 import java.net.URL;
 import java.nio.file.Path;
@@ -19,14 +17,6 @@ public final class Catalogs {
   private static final String DRIVER = "javax.jdo.option.ConnectionDriverName";
 
   private Catalogs() {}
-
-  public static List<String> extensions() {
-    return List.of(
-        "io.delta.sql.DeltaSparkSessionExtension",
-        "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
-        KilnExtensions.class.getName(),
-        WriteExtensions.class.getName());
-  }
 
   public static Map<String, String> formatSettings() {
     Map<String, String> settings = new HashMap<>();

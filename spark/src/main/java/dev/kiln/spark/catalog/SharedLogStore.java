@@ -3,7 +3,7 @@ package dev.kiln.spark.catalog;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.kiln.dbfs.Stored;
+import dev.kiln.dbfs.StoreLocation;
 import dev.kiln.home.FileLocks;
 import dev.kiln.spark.writes.WriteLocks;
 import io.delta.storage.HadoopFileSystemLogStore;
@@ -28,8 +28,8 @@ public final class SharedLogStore extends HadoopFileSystemLogStore {
   @Override
   public void write(Path path, Iterator<String> actions, Boolean overwrite, Configuration conf)
       throws IOException {
-    Stored file = Stored.forWriting(path, conf);
-    Stored.Content content =
+    StoreLocation file = StoreLocation.forWriting(path, conf);
+    StoreLocation.Content content =
         out -> {
           while (actions.hasNext()) {
             out.write((actions.next() + "\n").getBytes(UTF_8));

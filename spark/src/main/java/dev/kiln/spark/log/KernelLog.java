@@ -7,7 +7,6 @@ import dev.kiln.home.Home;
 import dev.kiln.home.Installation;
 import dev.kiln.home.Redactor;
 import dev.kiln.home.TempFiles;
-import dev.kiln.spark.internal.NotebookContext;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -75,7 +74,8 @@ public final class KernelLog {
     root.getAppenders().keySet().forEach(root::removeAppender);
     root.addAppender(appender, null, null);
     Configurator.setRootLevel(Level.WARN);
-    Configurator.setLevel(NotebookContext.class.getName(), Level.INFO);
+    // Spark's context logs its version and settings under the name of Kiln's subclass.
+    Configurator.setLevel("dev.kiln.spark.session", Level.INFO);
     SLF4JBridgeHandler.removeHandlersForRootLogger();
     SLF4JBridgeHandler.install();
   }

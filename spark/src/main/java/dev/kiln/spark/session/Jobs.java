@@ -1,13 +1,13 @@
 package dev.kiln.spark.session;
 
-import dev.kiln.spark.internal.Internals;
-import dev.kiln.spark.internal.NotebookContext;
+import dev.kiln.spark.session.internal.HookedSparkContext;
+import dev.kiln.spark.session.internal.SessionParts;
 import dev.kiln.spark.tasks.Snapshots;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.SparkListener;
@@ -16,16 +16,19 @@ import org.apache.spark.scheduler.SparkListenerJobEnd;
 import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.jspecify.annotations.Nullable;
 
-/** Ties each Spark job to the running cell, and to the notebook's variables as they are then. */
-public final class Jobs extends SparkListener implements NotebookContext.JobHook {
+/**
+ * Ties each Spark job to its notebook's running cell, and to the notebook's variables as they are
+ * then.
+ */
+public final class Jobs extends SparkListener implements HookedSparkContext.JobHook {
   private static final String STREAMING_QUERY = "sql.streaming.queryId";
   private static final String QUERY = "spark.sql.execution.id";
   private static final String INTERRUPTED = "because the cell was interrupted";
-  private static final int SHOWN_JOBS = 5;
+
   private static final String NO_JOBS = "kiln.noJobs";
 
   private final Map<Integer, String> snapshotsByJob = new ConcurrentHashMap<>();
-  private final AtomicLong cells = new AtomicLong();
+  private final Supplier<Optional<JobGroup>> groupOfThread;
 
   /**
    * The query of each running job, and the queries that have ended since the cell was interrupted.
@@ -36,25 +39,27 @@ public final class Jobs extends SparkListener implements NotebookContext.JobHook
   private volatile boolean interrupted;
   private volatile @Nullable SparkContext interruptedContext;
 
-  /** Jobs from now on belong to a new cell. */
-  public void nextCell() {
-    cells.incrementAndGet();
+  /** Takes the way to tell for which notebook the calling thread submits a job. */
+  public Jobs(Supplier<Optional<JobGroup>> groupOfThread) {
+    this.groupOfThread = groupOfThread;
+  }
+
+  /** The group of a notebook that is no other's child. */
+  public JobGroup newGroup() {
+    return new JobGroup(this, null);
+  }
+
+  void endInterrupt() {
     interrupted = false;
   }
 
-  /** The running cell's latest jobs. */
-  public List<JobProgress> ofCell(SparkContext context) {
-    return JobProgress.withTag(context, cellTag(), SHOWN_JOBS);
-  }
-
-  /** Cancels the running cell's jobs. Streaming queries go on. */
-  public void cancelCell(SparkContext context) {
+  void cancel(SparkContext context, String tag) {
     if (!interrupted) {
       abandonedQueries.clear();
     }
     interruptedContext = context;
     interrupted = true;
-    context.cancelJobsWithTag(cellTag(), INTERRUPTED);
+    context.cancelJobsWithTag(tag, INTERRUPTED);
   }
 
   /** Runs work that must be quick, such as completion: it fails where it would start a job. */
@@ -73,7 +78,7 @@ public final class Jobs extends SparkListener implements NotebookContext.JobHook
     if (context.getLocalProperty(NO_JOBS) != null) {
       throw new IllegalStateException("No job may start now");
     }
-    String tag = cellTag();
+    List<String> tags = groupOfThread.get().map(JobGroup::tags).orElse(List.of());
     String snapshot = Snapshots.DRIVER.take();
     String ownTag = "kiln-job-" + snapshot;
     if (runsOn) {
@@ -81,7 +86,7 @@ public final class Jobs extends SparkListener implements NotebookContext.JobHook
     }
     context.setLocalProperty(Snapshots.PROPERTY, snapshot);
     if (context.getLocalProperty(STREAMING_QUERY) == null) {
-      context.addJobTag(tag);
+      tags.forEach(context::addJobTag);
       context.addJobTag(ownTag);
       context.setInterruptOnCancel(true);
     }
@@ -91,7 +96,7 @@ public final class Jobs extends SparkListener implements NotebookContext.JobHook
       submitted = true;
       return result;
     } finally {
-      context.removeJobTag(tag);
+      tags.forEach(context::removeJobTag);
       context.removeJobTag(ownTag);
       context.setLocalProperty(Snapshots.PROPERTY, null);
       if (!submitted) {
@@ -120,7 +125,7 @@ public final class Jobs extends SparkListener implements NotebookContext.JobHook
   @Override
   public void onOtherEvent(SparkListenerEvent event) {
     if (interrupted) {
-      Internals.endedQuery(event).ifPresent(abandonedQueries::add);
+      SessionParts.endedQuery(event).ifPresent(abandonedQueries::add);
       cancelAbandoned();
     }
   }
@@ -148,9 +153,5 @@ public final class Jobs extends SparkListener implements NotebookContext.JobHook
     if (snapshot != null) {
       Snapshots.DRIVER.release(snapshot);
     }
-  }
-
-  private String cellTag() {
-    return "kiln-cell-" + cells.get();
   }
 }

@@ -1,9 +1,10 @@
 package dev.kiln.spark.session;
 
+import dev.kiln.dbfs.HadoopSettings;
 import dev.kiln.home.Home;
 import dev.kiln.home.Redactor;
-import dev.kiln.spark.internal.CatalogSettings;
-import dev.kiln.spark.internal.Internals;
+import dev.kiln.spark.catalog.internal.CatalogSettings;
+import dev.kiln.spark.session.internal.SettingsInfo;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -35,7 +36,7 @@ public final class LateSettings {
         .removeIf(setting -> holdsAlready(session, setting.getKey(), setting.getValue()));
     changes.forEach(
         (key, value) -> {
-          if (Internals.isReadAtStart(key) || READ_AT_START.matcher(key).matches()) {
+          if (SettingsInfo.isReadAtStart(key) || READ_AT_START.matcher(key).matches()) {
             throw new IllegalStateException(
                 "Spark is running already, so %s can't become %s. Put the line `%s %s` in %s and restart the kernel."
                     .formatted(key, value, key, value, home.sparkDefaultsFile()));
@@ -56,7 +57,7 @@ public final class LateSettings {
 
   private static boolean holdsAlready(SparkSession session, String key, String value) {
     Option<String> set = session.conf().getAll().get(key);
-    String current = set.isDefined() ? set.get() : Internals.defaultOf(key).orElse("");
+    String current = set.isDefined() ? set.get() : SettingsInfo.defaultOf(key).orElse("");
     return switch (key) {
       case "spark.master" ->
           current.equals(value) || (Masters.isLocal(current) && Masters.isLocal(value));

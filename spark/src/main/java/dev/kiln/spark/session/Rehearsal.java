@@ -1,8 +1,9 @@
 package dev.kiln.spark.session;
 
-import dev.kiln.spark.internal.DatasetText;
-import dev.kiln.spark.rows.Page;
 import java.util.List;
+import java.util.function.Consumer;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /**
@@ -10,18 +11,24 @@ import org.apache.spark.sql.SparkSession;
  * leaves nothing behind but loaded and compiled classes. Thread-safe.
  */
 public final class Rehearsal {
-  private static final Page.Limits LIMITS = new Page.Limits(1000, 1 << 20);
+
   private static final List<String> QUERIES =
       List.of(
           "SELECT max(id), count(*) FROM range(1000)",
           "SELECT id % 3 AS a, avg(id) AS b, concat('x', id % 3) FROM range(50) WHERE id > 1 GROUP BY a ORDER BY b",
           "SELECT *, row_number() OVER (PARTITION BY a ORDER BY id) FROM VALUES (1, 'x') t(a, b) JOIN range(3) ON a = id");
 
+  private final Consumer<Dataset<Row>> fetch;
   private volatile boolean wanted;
 
-  /** One that is not wanted does nothing. */
-  public Rehearsal(boolean wanted) {
+  /**
+   * Makes a rehearsal. One that is not wanted does nothing.
+   *
+   * @param fetch runs a query as a cell that shows it would
+   */
+  public Rehearsal(boolean wanted, Consumer<Dataset<Row>> fetch) {
     this.wanted = wanted;
+    this.fetch = fetch;
   }
 
   /** Someone is waiting now, so no further step begins. */
@@ -36,7 +43,7 @@ public final class Rehearsal {
   void perform(SparkSession session) {
     for (String query : QUERIES) {
       if (wanted) {
-        DatasetText.firstRows(session.sql(query), LIMITS);
+        fetch.accept(session.sql(query));
       }
     }
   }

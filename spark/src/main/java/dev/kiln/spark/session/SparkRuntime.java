@@ -2,8 +2,8 @@ package dev.kiln.spark.session;
 
 import dev.kiln.home.FileLocks;
 import dev.kiln.home.Home;
-import dev.kiln.spark.internal.CatalogSettings;
-import dev.kiln.spark.internal.NotebookContext;
+import dev.kiln.spark.catalog.internal.CatalogSettings;
+import dev.kiln.spark.session.internal.HookedSparkContext;
 import dev.kiln.spark.tasks.NotebookPlugin;
 import dev.kiln.spark.writes.internal.WriteExtensions;
 import java.io.IOException;
@@ -152,7 +152,7 @@ public final class SparkRuntime {
 
   private SparkSession start() throws IOException {
     List<Path> jars = addedJars.run();
-    SparkContext context = new NotebookContext(SparkSettings.read(home, scratch, plugins), jobs);
+    SparkContext context = new HookedSparkContext(SparkSettings.read(home, scratch, plugins), jobs);
     try {
       context.addSparkListener(jobs);
       if (!context.isLocal()) {

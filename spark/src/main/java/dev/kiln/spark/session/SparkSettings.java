@@ -4,12 +4,14 @@ import static java.util.stream.Collectors.joining;
 
 import dev.kiln.dbfs.DbfsFileSystem;
 import dev.kiln.dbfs.DbfsFolder;
+import dev.kiln.dbfs.HadoopSettings;
 import dev.kiln.home.Home;
 import dev.kiln.home.Installation;
 import dev.kiln.home.Redactor;
 import dev.kiln.home.SecretSettings;
 import dev.kiln.home.Tokens;
 import dev.kiln.spark.catalog.Catalogs;
+import dev.kiln.spark.session.internal.KilnExtensions;
 import dev.kiln.spark.streams.Streams;
 import dev.kiln.spark.tasks.CellClassFiles;
 import java.io.IOException;
@@ -83,7 +85,7 @@ final class SparkSettings {
     user.forEach(conf::set);
     HadoopSettings.ofKiln(home, hadoop)
         .forEach((key, value) -> conf.set(HadoopSettings.SPARK_PREFIX + key, value));
-    addTo("spark.sql.extensions", Catalogs.extensions());
+    addTo("spark.sql.extensions", KilnExtensions.ALL);
     addTo("spark.plugins", plugins);
     addTo("spark.sql.streaming.streamingQueryListeners", List.of(Streams.Listener.class.getName()));
     conf.set(

@@ -2,7 +2,7 @@ package dev.kiln.spark.streams;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.kiln.spark.internal.Internals;
+import dev.kiln.spark.streams.internal.ActiveStreams;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -48,7 +48,7 @@ public final class Streams {
   public static final class Listener extends StreamingQueryListener {
     @Override
     public void onQueryStarted(QueryStartedEvent event) {
-      Internals.activeStream(SparkSession.active(), event.id()).ifPresent(PROCESS::watch);
+      ActiveStreams.activeStream(SparkSession.active(), event.id()).ifPresent(PROCESS::watch);
     }
 
     @Override
@@ -95,7 +95,7 @@ public final class Streams {
     List<String> stopped = new ArrayList<>();
     while (!watched.isEmpty()) {
       List<StreamingQuery> running = watched.stream().filter(StreamingQuery::isActive).toList();
-      if (!running.isEmpty() && running.stream().noneMatch(Internals::endsByItself)) {
+      if (!running.isEmpty() && running.stream().noneMatch(ActiveStreams::endsByItself)) {
         awaitLastBatches(running);
         for (StreamingQuery query : running) {
           if (query.isActive()) {

@@ -1,7 +1,6 @@
 package dev.kiln.spark.tasks;
 
-import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
+import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -35,26 +34,13 @@ public final class FieldRewriter {
 
   private record Name(String owner, String field) {}
 
-  private final ClassLoader loader;
+  private final WeakReference<ClassLoader> loader;
   private final Map<Name, Optional<SharedField>> declared = new HashMap<>();
   private final Map<String, List<String>> supertypes = new HashMap<>();
   private final Map<SharedField, Integer> ids = new HashMap<>();
 
-  /**
-   * Makes a rewriter for one kernel.
-   *
-   * @param prelude a class whose public static fields count as notebook variables
-   */
-  public FieldRewriter(ClassLoader loader, Class<?> prelude) {
-    this.loader = loader;
-    for (Field field : prelude.getFields()) {
-      if (Modifier.isStatic(field.getModifiers())) {
-        SharedField shared =
-            new SharedField(
-                loader, prelude.getName(), field.getName(), field.getName(), true, false);
-        declared.put(new Name(Type.getInternalName(prelude), field.getName()), Optional.of(shared));
-      }
-    }
+  public FieldRewriter(ClassLoader loader) {
+    this.loader = new WeakReference<>(loader);
   }
 
   public void rewrite(List<ClassNode> batch) {

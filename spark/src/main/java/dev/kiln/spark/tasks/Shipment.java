@@ -48,9 +48,7 @@ sealed interface Shipment extends Serializable {
         || value instanceof Dataset
         || value instanceof JavaRDDLike
         || value instanceof RDD) {
-      return refused(
-          label
-              + " can't be used inside a Spark task: it works only on the driver. Join with the data, or collect what you need into a variable first.");
+      return refused(VariableException.driverOnly(label));
     }
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (Packer packer = new Packer(bytes)) {
@@ -93,7 +91,7 @@ sealed interface Shipment extends Serializable {
     }
   }
 
-  private static Packed refused(String reason) {
+  static Packed refused(String reason) {
     return new Packed(new Refused(reason), new byte[0]);
   }
 

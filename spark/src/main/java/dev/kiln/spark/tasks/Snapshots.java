@@ -3,12 +3,11 @@ package dev.kiln.spark.tasks;
 import static java.util.Objects.requireNonNull;
 
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -24,7 +23,8 @@ public final class Snapshots {
   private record Snapshot(
       Map<Integer, Optional<Object>> values, Map<Integer, Shipment.Packed> packed) {}
 
-  private final List<SharedField> fields = new CopyOnWriteArrayList<>();
+  private final Map<Integer, SharedField> fields = new ConcurrentHashMap<>();
+  private final AtomicInteger registered = new AtomicInteger();
   private final Set<String> initializedClasses = ConcurrentHashMap.newKeySet();
   private final Map<String, Snapshot> byId = new ConcurrentHashMap<>();
   private final AtomicLong taken = new AtomicLong();
@@ -34,12 +34,14 @@ public final class Snapshots {
   /** Notes the fields' values, by reference, and returns the snapshot's id. */
   public String take() {
     Map<Integer, Optional<Object>> values = new HashMap<>();
-    for (int id = 0; id < fields.size(); id++) {
-      SharedField field = fields.get(id);
-      if (field.isVariable() || (!field.isFinal() && initializedClasses.contains(field.owner()))) {
-        values.put(id, Optional.ofNullable(field.read()));
-      }
-    }
+    fields.values().removeIf(field -> field.loader().refersTo(null));
+    fields.forEach(
+        (id, field) -> {
+          if (field.isVariable()
+              || (!field.isFinal() && initializedClasses.contains(field.owner()))) {
+            values.put(id, Optional.ofNullable(field.read()));
+          }
+        });
     String id = String.valueOf(taken.incrementAndGet());
     byId.put(id, new Snapshot(values, new ConcurrentHashMap<>()));
     return id;
@@ -54,9 +56,10 @@ public final class Snapshots {
     byId.remove(snapshot);
   }
 
-  synchronized int register(SharedField field) {
-    fields.add(field);
-    return fields.size() - 1;
+  int register(SharedField field) {
+    int id = registered.getAndIncrement();
+    fields.put(id, field);
+    return id;
   }
 
   void initialized(String className) {
@@ -72,6 +75,9 @@ public final class Snapshots {
             fieldId,
             unused -> {
               SharedField field = fields.get(fieldId);
+              if (field == null) {
+                return Shipment.refused("This task reads a variable of a notebook that has ended.");
+              }
               Optional<Object> noted = snapshot.values().get(fieldId);
               return Shipment.pack(field, noted == null ? field.read() : noted.orElse(null));
             });

@@ -2,7 +2,7 @@ package dev.kiln.spark.tasks;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.kiln.spark.internal.Internals;
+import dev.kiln.spark.tasks.internal.TaskThreads;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -33,7 +33,7 @@ public final class TaskVariables {
 
   /** A test that is cheap enough for the driver's tight loops, where it is false. */
   public static boolean mayBeTask() {
-    return onExecutor || Internals.mayBeTaskThread();
+    return onExecutor || TaskThreads.mayBeTaskThread();
   }
 
   public static @Nullable Object read(int field, String owner) {

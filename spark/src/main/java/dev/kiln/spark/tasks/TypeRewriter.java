@@ -1,5 +1,6 @@
 package dev.kiln.spark.tasks;
 
+import dev.kiln.spark.shuffle.StableHash;
 import java.util.Arrays;
 import org.objectweb.asm.Handle;
 import org.objectweb.asm.Opcodes;

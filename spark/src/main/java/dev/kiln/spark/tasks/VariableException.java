@@ -19,4 +19,14 @@ public final class VariableException extends RuntimeException {
             + " sc.sc().longAccumulator(), or return the value. For a cache, use a static transient field of a class.",
         null);
   }
+
+  /** For a name of Kiln's own, such as {@code spark}. */
+  public static VariableException usedInTask(String label) {
+    return new VariableException(driverOnly(label), null);
+  }
+
+  static String driverOnly(String label) {
+    return label
+        + " can't be used inside a Spark task: it works only on the driver. Join with the data, or collect what you need into a variable first.";
+  }
 }

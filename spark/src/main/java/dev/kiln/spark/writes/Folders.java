@@ -1,7 +1,7 @@
 package dev.kiln.spark.writes;
 
 import dev.kiln.dbfs.DbfsPaths;
-import dev.kiln.dbfs.Stored;
+import dev.kiln.dbfs.StoreLocation;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -66,7 +66,9 @@ public final class Folders {
       return;
     }
     if (store.exists(to)) {
-      if (Stored.forWriting(from, conf).identity().equals(Stored.forWriting(to, conf).identity())) {
+      if (StoreLocation.forWriting(from, conf)
+          .identity()
+          .equals(StoreLocation.forWriting(to, conf).identity())) {
         return;
       }
       if (store.getFileStatus(from).isDirectory()) {

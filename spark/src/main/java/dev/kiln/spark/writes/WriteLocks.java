@@ -3,7 +3,7 @@ package dev.kiln.spark.writes;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.kiln.dbfs.DbfsFileSystem;
-import dev.kiln.dbfs.Stored;
+import dev.kiln.dbfs.StoreLocation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.UUID;
@@ -19,7 +19,8 @@ public final class WriteLocks {
 
   /** A name that all spellings of a folder share, as do the folders of its partitions. */
   public static String keyOf(Path folder, Configuration conf) throws IOException {
-    String place = PARTITIONS.matcher(Stored.forWriting(folder, conf).identity()).replaceFirst("");
+    String place =
+        PARTITIONS.matcher(StoreLocation.forWriting(folder, conf).identity()).replaceFirst("");
     return UUID.nameUUIDFromBytes(place.getBytes(UTF_8)).toString();
   }
 

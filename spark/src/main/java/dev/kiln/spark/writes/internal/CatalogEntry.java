@@ -1,6 +1,6 @@
 package dev.kiln.spark.writes.internal;
 
-import dev.kiln.spark.internal.Scala;
+import dev.kiln.spark.interop.internal.Scala;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;

@@ -1,15 +1,17 @@
 package dev.kiln.spark.writes.internal;
 
 import dev.kiln.home.Tokens;
-import dev.kiln.spark.internal.Scala;
+import dev.kiln.spark.interop.internal.Scala;
 import dev.kiln.spark.writes.Folders;
 import dev.kiln.spark.writes.WriteLocks;
 import java.io.IOException;
 import java.net.URI;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
@@ -94,13 +96,16 @@ final class FileTableWrites {
       return;
     }
     String key = WriteLocks.keyOf(folder.get(), conf);
+    Journal journal = Journal.of(session, conf);
+    Set<String> unfinished = new HashSet<>();
     try (FolderLock unused =
         FolderLock.acquire(
             key,
             session.sparkContext(),
             conf,
-            () -> Journal.of(session, conf).recoverFolderOrGiveUp(key))) {
+            () -> unfinished.addAll(journal.tryToRecoverFolder(key)))) {
       drop.run();
+      journal.giveUp(unfinished);
     }
   }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.kiln.dbfs.DbfsPaths;
-import dev.kiln.spark.internal.Scala;
+import dev.kiln.spark.interop.internal.Scala;
 import dev.kiln.spark.writes.Folders;
 import java.io.IOException;
 import java.util.ArrayList;

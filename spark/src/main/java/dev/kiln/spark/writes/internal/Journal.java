@@ -27,6 +27,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalog;
@@ -110,17 +111,31 @@ public final class Journal {
     recover(name -> name.contains(key));
   }
 
-  void recoverFolderOrGiveUp(String key) throws IOException {
+  /**
+   * The same for a table that is about to be dropped. Returns the changes that can't be finished.
+   */
+  List<String> tryToRecoverFolder(String key) throws IOException {
     try {
       recoverFolder(key);
-    } catch (InterruptedIOException e) {
-      throw e;
+      return List.of();
     } catch (IOException e) {
-      for (String name : namesIn(home).stream().filter(each -> each.contains(key)).toList()) {
-        try (Entry entry = new Entry(name)) {
-          entry.discard();
-        }
+      if (ExceptionUtils.indexOfType(e, InterruptedIOException.class) >= 0) {
+        throw e;
       }
+      return namesIn(home).stream().filter(name -> name.contains(key)).toList();
+    }
+  }
+
+  /** Forgets changes whose table has been dropped. */
+  void giveUp(Set<String> names) throws IOException {
+    for (String name : names) {
+      FileLocks.run(
+          recoveryLock(home),
+          () -> {
+            try (Entry entry = new Entry(name)) {
+              entry.discard();
+            }
+          });
     }
   }
 

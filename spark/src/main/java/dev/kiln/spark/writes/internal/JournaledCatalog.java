@@ -2,7 +2,7 @@ package dev.kiln.spark.writes.internal;
 
 import dev.kiln.dbfs.DbfsPaths;
 import dev.kiln.home.Unchecked;
-import dev.kiln.spark.internal.Scala;
+import dev.kiln.spark.interop.internal.Scala;
 import dev.kiln.spark.writes.Folders;
 import dev.kiln.spark.writes.WriteLocks;
 import java.io.IOException;

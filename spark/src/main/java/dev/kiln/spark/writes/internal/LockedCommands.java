@@ -1,7 +1,7 @@
 package dev.kiln.spark.writes.internal;
 
 import dev.kiln.home.Unchecked;
-import dev.kiln.spark.internal.Scala;
+import dev.kiln.spark.interop.internal.Scala;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;

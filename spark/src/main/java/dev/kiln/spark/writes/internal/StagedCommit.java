@@ -6,10 +6,10 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.kiln.dbfs.DbfsPaths;
 import dev.kiln.dbfs.FileOperations;
-import dev.kiln.dbfs.Stored;
+import dev.kiln.dbfs.StoreLocation;
 import dev.kiln.home.Tokens;
 import dev.kiln.home.Unchecked;
-import dev.kiln.spark.internal.Scala;
+import dev.kiln.spark.interop.internal.Scala;
 import dev.kiln.spark.log.Notices;
 import dev.kiln.spark.writes.Folders;
 import dev.kiln.spark.writes.WriteLocks;
@@ -82,7 +82,7 @@ public final class StagedCommit extends FileCommitProtocol implements Serializab
           new FileOperations(store.getConf()).checkRemovable(path);
           // Neither can hold the new files, and what a link leads to is not this job's to delete.
           if (store.getFileStatus(path).isFile()
-              || Stored.forWriting(path, store.getConf())
+              || StoreLocation.forWriting(path, store.getConf())
                   .localFile()
                   .filter(Files::isSymbolicLink)
                   .isPresent()) {
@@ -239,7 +239,7 @@ public final class StagedCommit extends FileCommitProtocol implements Serializab
   private void preparePartitions(List<Written> files, Configuration conf) throws IOException {
     List<String> partitions =
         files.stream().map(Written::partition).filter(each -> !each.isEmpty()).distinct().toList();
-    if (Stored.forWriting(new Path(folder), conf).localFile().isPresent()) {
+    if (StoreLocation.forWriting(new Path(folder), conf).localFile().isPresent()) {
       for (String name :
           partitions.stream().flatMap(each -> Arrays.stream(each.split("/"))).toList()) {
         if (name.getBytes(UTF_8).length > MAX_NAME_BYTES) {

@@ -3,7 +3,7 @@ package dev.kiln.spark.writes.internal;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import dev.kiln.dbfs.DbfsPaths;
 import dev.kiln.dbfs.FileOperations;
-import dev.kiln.spark.internal.Scala;
+import dev.kiln.spark.interop.internal.Scala;
 import dev.kiln.spark.log.Notices;
 import dev.kiln.spark.writes.Folders;
 import java.io.IOException;

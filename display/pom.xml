@@ -1,0 +1,24 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.kiln</groupId>
+    <artifactId>kiln</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>kiln-display</artifactId>
+  <description>Values as tables, charts and HTML</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.kiln</groupId>
+      <artifactId>kiln-kernel</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.kiln</groupId>
+      <artifactId>kiln-spark</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

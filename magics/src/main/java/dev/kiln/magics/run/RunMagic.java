@@ -1,0 +1,63 @@
+package dev.kiln.magics.run;
+
+import dev.kiln.kernel.Kernel;
+import dev.kiln.kernel.Magic;
+import dev.kiln.kernel.cell.Cell;
+import dev.kiln.kernel.cell.CellFailure;
+import dev.kiln.kernel.cell.Code;
+import dev.kiln.kernel.cell.FailedAt;
+import dev.kiln.kernel.output.MimeBundle;
+import dev.kiln.magics.dbutils.Widgets;
+import dev.kiln.magics.fs.Words;
+import dev.kiln.magics.notebooks.CallStack;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** {@code %run}: runs another notebook's cells here, so that its definitions stay. */
+public record RunMagic(Kernel kernel, CallStack stack, Widgets widgets) implements Magic {
+  @Override
+  public String name() {
+    return "run";
+  }
+
+  @Override
+  public String usage() {
+    return "%run ./NOTEBOOK [$name=\"value\" ...]  runs a notebook in this one, with values for its widgets";
+  }
+
+  @Override
+  public Optional<MimeBundle> run(Code body) throws Exception {
+    List<String> words = Words.split(body.text()).stream().map(Words.Word::text).toList();
+    if (words.isEmpty()
+        || !words.stream().skip(1).allMatch(word -> word.matches("(?s)\\$[^=]+=.*"))) {
+      throw new CellFailure(
+          "UsageError", usage() + ". It stands alone in its cell; quote a path that has blanks.");
+    }
+    Map<String, String> arguments = new LinkedHashMap<>();
+    words.stream()
+        .skip(1)
+        .map(word -> word.substring(1).split("=", 2))
+        .forEach(pair -> arguments.put(pair[0], pair[1]));
+    CallStack.Target target = stack.resolve(words.get(0));
+    Runnable restore = widgets.pass(arguments);
+    try {
+      return stack.inside(target, () -> runAll(target.cells()));
+    } finally {
+      restore.run();
+    }
+  }
+
+  private Optional<MimeBundle> runAll(List<Cell> cells) throws Exception {
+    for (Cell cell : cells) {
+      try {
+        kernel.run(cell.code()).ifPresent(kernel.output()::display);
+      } catch (CellFailure e) {
+        // These have no stack frame to tell which notebook they are from.
+        throw new FailedAt(cell.code().at(0), e);
+      }
+    }
+    return Optional.empty();
+  }
+}

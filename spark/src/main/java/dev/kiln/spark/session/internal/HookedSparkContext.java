@@ -1,0 +1,122 @@
+package dev.kiln.spark.session.internal;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.kiln.spark.shuffle.internal.StablePartitioner;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.function.Supplier;
+import org.apache.hadoop.mapred.InputFormat;
+import org.apache.hadoop.mapreduce.Job;
+import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
+import org.apache.spark.MapOutputStatistics;
+import org.apache.spark.ShuffleDependency;
+import org.apache.spark.SimpleFutureAction;
+import org.apache.spark.SparkConf;
+import org.apache.spark.SparkContext;
+import org.apache.spark.TaskContext;
+import org.apache.spark.partial.ApproximateEvaluator;
+import org.apache.spark.partial.PartialResult;
+import org.apache.spark.rdd.RDD;
+import scala.Function0;
+import scala.Function1;
+import scala.Function2;
+import scala.Tuple2;
+import scala.collection.Iterator;
+import scala.collection.immutable.Seq;
+import scala.reflect.ClassTag;
+import scala.runtime.BoxedUnit;
+
+/**
+ * A context that calls a hook on the submitting thread as each job starts. Listeners hear of a job
+ * only later, on another thread, when the notebook's variables may have moved on.
+ */
+public final class HookedSparkContext extends SparkContext {
+  /** Surrounds the submission of a job. */
+  public interface JobHook {
+    /** {@code runsOn} says that the caller won't wait for the job. */
+    <T> T around(SparkContext context, boolean runsOn, Supplier<T> submit);
+  }
+
+  private final JobHook hook;
+
+  public HookedSparkContext(SparkConf conf, JobHook hook) {
+    super(conf);
+    this.hook = hook;
+  }
+
+  @Override
+  public <T, U> void runJob(
+      RDD<T> rdd,
+      Function2<TaskContext, Iterator<T>, U> task,
+      Seq<Object> partitions,
+      Function2<Object, U, BoxedUnit> handler,
+      ClassTag<U> tag) {
+    start(
+        rdd,
+        false,
+        () -> {
+          super.runJob(rdd, task, partitions, handler, tag);
+          return BoxedUnit.UNIT;
+        });
+  }
+
+  @Override
+  public <T, U, R> SimpleFutureAction<R> submitJob(
+      RDD<T> rdd,
+      Function1<Iterator<T>, U> task,
+      Seq<Object> partitions,
+      Function2<Object, U, BoxedUnit> handler,
+      Function0<R> result) {
+    return start(rdd, true, () -> super.submitJob(rdd, task, partitions, handler, result));
+  }
+
+  @Override
+  public <T, U, R> PartialResult<R> runApproximateJob(
+      RDD<T> rdd,
+      Function2<TaskContext, Iterator<T>, U> task,
+      ApproximateEvaluator<U, R> evaluator,
+      long timeout) {
+    return start(rdd, true, () -> super.runApproximateJob(rdd, task, evaluator, timeout));
+  }
+
+  @Override
+  public <K, V, C> SimpleFutureAction<MapOutputStatistics> submitMapStage(
+      ShuffleDependency<K, V, C> shuffle) {
+    return start(shuffle.rdd(), false, () -> super.submitMapStage(shuffle));
+  }
+
+  /** Behind {@code textFile}. Its old Hadoop API would look for a relative path in DBFS. */
+  @Override
+  public <K, V> RDD<Tuple2<K, V>> hadoopFile(
+      String paths,
+      Class<? extends InputFormat<K, V>> format,
+      Class<K> keys,
+      Class<V> values,
+      int minPartitions) {
+    try {
+      Job job = Job.getInstance(hadoopConfiguration());
+      FileInputFormat.setInputPaths(job, paths);
+      String qualified =
+          Arrays.stream(FileInputFormat.getInputPaths(job))
+              .map(Object::toString)
+              .collect(joining(","));
+      return super.hadoopFile(qualified, format, keys, values, minPartitions).setName(paths);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private <T> T start(RDD<?> rdd, boolean runsOn, Supplier<T> submit) {
+    return hook.around(
+        this,
+        runsOn,
+        () -> {
+          if (!isLocal()) {
+            StablePartitioner.installIn(rdd);
+          }
+          return submit.get();
+        });
+  }
+}

@@ -1,0 +1,136 @@
+package dev.kiln.workspace;
+
+import com.sun.source.tree.IdentifierTree;
+import com.sun.source.tree.LambdaExpressionTree;
+import com.sun.source.tree.MethodInvocationTree;
+import com.sun.source.util.TreeScanner;
+import dev.kiln.kernel.Kernel;
+import dev.kiln.kernel.bytecode.CellClasses;
+import dev.kiln.kernel.cell.Code;
+import dev.kiln.kernel.cell.Completions;
+import dev.kiln.kernel.eval.CellCodePlugin;
+import dev.kiln.kernel.source.SourceEdits;
+import dev.kiln.kernel.source.Unit;
+import dev.kiln.spark.session.NotebookSession;
+import dev.kiln.spark.session.internal.SessionParts;
+import dev.kiln.spark.tasks.CellClassFiles;
+import dev.kiln.spark.tasks.FieldRewriter;
+import dev.kiln.spark.tasks.TypeRewriter;
+import dev.kiln.spark.udfs.TypedLambda;
+import dev.kiln.spark.udfs.internal.RegisteredFunctions;
+import dev.kiln.workspace.completion.LiteralCompleter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Spark's part in Java cells. */
+public final class SparkCells implements CellCodePlugin {
+  private static final List<String> SPARK_PACKAGES =
+      List.of("org/apache/spark/", "org/apache/iceberg/", "io/delta/");
+
+  /** What Scala's case classes and Spark's logging trait add to a class, beside names with a $. */
+  private static final Pattern SCALA_INTERNAL =
+      Pattern.compile(
+          "(product(Arity|Element\\w*|Iterator|Prefix)|canEqual|LogStringContext|MDC|log(Info|Debug|Trace|Warning|Error|Name|BasedOnLevel)"
+              + "|isTraceEnabled|initializeLog\\w+|initializeForcefully|withLogContext)\\(\\)?");
+
+  private static final int MAX_UDF_ARGUMENTS = 5;
+
+  private final NotebookSession spark;
+  private final LiteralCompleter literals;
+
+  private SparkCells(NotebookSession spark, LiteralCompleter literals) {
+    this.spark = spark;
+    this.literals = literals;
+  }
+
+  public static void install(
+      Kernel kernel, NotebookSession spark, Path scratch, LiteralCompleter literals) {
+    CellClasses classes = kernel.java().classes();
+    SparkCallRedirects.install(classes);
+    classes.redirects().add(Prelude.class, PreludeFields.class);
+    classes.adaptWith(batch -> batch.forEach(TypeRewriter::rewrite));
+    classes.adaptWith(new FieldRewriter(classes.loader())::rewrite);
+    Map<String, byte[]> unwritten = new HashMap<>();
+    classes.onLoad(
+        batch -> {
+          unwritten.putAll(batch);
+          try {
+            CellClassFiles.write(scratch, unwritten);
+            unwritten.clear();
+          } catch (UncheckedIOException e) {
+            // On a full disk, cells must still run: they may be the way to make room.
+            kernel
+                .output()
+                .warn("A cluster's executors can't get this cell's code yet: " + e.getMessage());
+          }
+        });
+    kernel.java().add(new SparkCells(spark, literals));
+  }
+
+  /** Keeps the full types of a lambda that is passed to {@code udf}: see {@link TypedLambda}. */
+  @Override
+  public void edit(Unit unit, SourceEdits edits) {
+    new TreeScanner<@Nullable Void, @Nullable Void>() {
+      @Override
+      public @Nullable Void visitMethodInvocation(
+          MethodInvocationTree call, @Nullable Void unused) {
+        if (call.getMethodSelect() instanceof IdentifierTree name
+            && Set.of("udf", "udaf").contains(name.getName().toString())
+            && call.getArguments().size() == 1
+            && call.getArguments().get(0) instanceof LambdaExpressionTree lambda
+            && lambda.getParameters().size() <= MAX_UDF_ARGUMENTS
+            && lambda.getParameters().stream().allMatch(parameter -> parameter.getType() != null)) {
+          edits.surround(
+              unit,
+              lambda,
+              "new " + TypedLambda.class.getName() + ".Of" + lambda.getParameters().size() + "<>(",
+              ") {}");
+        }
+        return super.visitMethodInvocation(call, null);
+      }
+    }.scan(unit.tree(), null);
+  }
+
+  /** Only code that can reach Spark waits for it. */
+  @Override
+  public void beforeRun(Code code, Set<String> reachable) throws IOException, InterruptedException {
+    if (reachable.stream().anyMatch(name -> SPARK_PACKAGES.stream().anyMatch(name::startsWith))) {
+      spark.awaitFor(code.callSite());
+    }
+  }
+
+  @Override
+  public Map<String, Object> heldValues() {
+    Map<String, Object> held = new TreeMap<>();
+    spark
+        .running()
+        .map(RegisteredFunctions::registeredFunctions)
+        .orElse(Map.of())
+        .forEach((name, code) -> held.put("The registered UDF " + name, code));
+    return held;
+  }
+
+  @Override
+  public boolean isShared(Object value) {
+    return SessionParts.isSessionWide(value);
+  }
+
+  @Override
+  public boolean hides(String completion) {
+    return SCALA_INTERNAL.matcher(completion).matches();
+  }
+
+  @Override
+  public Optional<Completions> completeLiteral(Code before, Code literal) {
+    return Optional.of(literals.complete(before, literal));
+  }
+}
