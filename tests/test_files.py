@@ -11,6 +11,7 @@ from support import kiln
 def test_all_see_the_same_files(kernel):
     kernel.run("%sh\nmkdir -p /dbfs/same data\nprintf 'n\\n1\\n' | tee data/a.csv > \"/dbfs/same/a.csv\"")
     assert kernel.value("%fs head same/a.csv") == "n\n1\n"
+    assert kernel.value('Files.readString(Path.of(System.getenv("DBFS_ROOT"), "same/a.csv"))') == "n\n1\n"
     assert kernel.sql("SELECT count(*) FROM csv.`dbfs:/same/a.csv`") == [["2"]]
     for path in ("/same/a.csv", "dbfs:///same/*.csv", "data/a.csv", "./data/../data", f"file:{kernel.folder}/data"):
         readers = (

@@ -16,7 +16,7 @@ class KilnNotebooksTest {
   @Test
   void eachCellIsATest(@TempDir Path folder) throws Throwable {
     Path kiln = Path.of("../cli/target/kiln/bin/kiln");
-    assumeTrue(Files.exists(kiln), "mvn verify builds the installation first");
+    assumeTrue(Files.exists(kiln), "scripts/build makes the installation first");
     System.setProperty("kiln", kiln.toString());
     List<String> cells =
         List.of("var who = dbutils.widgets.get(\"who\");", "throw new Error(who);", "1");

@@ -53,6 +53,12 @@ final class CellThread {
   private volatile @Nullable Interruption running;
   private volatile boolean stopped;
   private volatile boolean closed;
+  private volatile boolean callerWasInterrupted;
+
+  /** Whether the running work was interrupted together with the children. */
+  private volatile boolean stoppedChildren;
+
+  private volatile long lastChildEndedNanos = System.nanoTime();
 
   CellThread(CellClassLoader loader, Consumer<String> notify, @Nullable CellThread parent) {
     this.notify = notify;
@@ -77,18 +83,36 @@ final class CellThread {
     if (current != null) {
       current.request();
     }
+    stoppedChildren = true;
     children.stream()
         .filter(child -> current == null || current.stops(child.callersCleanup))
         .forEach(CellThread::interrupt);
     if (current != null) {
-      // Before the cell wakes, or they might hit a job that its cleanup starts.
-      interruptActions.forEach(Runnable::run);
+      wake(current);
+    }
+  }
+
+  /** Stops only the work that this thread is doing. */
+  void interruptOwnWork() {
+    Interruption current = running;
+    if (current != null) {
+      current.request();
       current.wake();
     }
   }
 
+  private void wake(Interruption interruption) {
+    // Before the cell wakes, or they might hit a job that its cleanup starts.
+    interruptActions.forEach(Runnable::run);
+    interruption.wake();
+  }
+
   boolean isStopped() {
     return stopped;
+  }
+
+  boolean callerWasInterrupted() {
+    return callerWasInterrupted;
   }
 
   void close() {
@@ -100,6 +124,9 @@ final class CellThread {
   /** A child that starts during an interrupt, as from a pool's queue, is stopped too. */
   private void adopt(CellThread child) {
     children.add(child);
+    if (closed && parent != null) {
+      parent.adopt(this);
+    }
     Interruption current = running;
     if (current == null ? stopped : current.stops(child.callersCleanup)) {
       child.stopped = true;
@@ -109,6 +136,7 @@ final class CellThread {
   /** A notebook that has ended still passes interrupts on to the children that it left running. */
   private void leaveParentIfDone() {
     if (parent != null && closed && children.isEmpty()) {
+      parent.lastChildEndedNanos = System.nanoTime();
       parent.children.remove(this);
       parent.leaveParentIfDone();
     }
@@ -121,6 +149,7 @@ final class CellThread {
    */
   <T> Optional<T> run(Function<Interruption, T> work, Runnable whileWaiting) {
     Interruption interruption = new Interruption(notebookNumber);
+    stoppedChildren = stopped;
     running = interruption;
     if (stopped) {
       interruption.request();
@@ -172,23 +201,28 @@ final class CellThread {
               "The cell is cleaning up, in a finally block or close(). Interrupt again to stop that too.");
         }
         toldOfCleanup = true;
-      } else if (!children.isEmpty()) {
+      } else if (isAwaitingChildren()) {
         interrupts = 1;
       } else if (interrupts++ >= INTERRUPTS_BEFORE_GIVING_UP && !interruption.isShielded()) {
         return false;
       } else {
-        interruptActions.forEach(Runnable::run);
-        interruption.wake();
+        wake(interruption);
       }
     }
     // Until then the threads that wait for them must stay under the order to stop.
-    while (!children.isEmpty()) {
+    while (isAwaitingChildren()) {
       await(new CompletableFuture<>(), whileWaiting);
     }
     // The cell may have started more work since the interrupt.
     interruptActions.forEach(Runnable::run);
     LockSupport.parkNanos(GRACE.toNanos());
     return true;
+  }
+
+  /** The pause lets a pool's thread take its next run from the queue, which is then stopped too. */
+  private boolean isAwaitingChildren() {
+    return stoppedChildren
+        && (!children.isEmpty() || System.nanoTime() - lastChildEndedNanos < GRACE.toNanos());
   }
 
   /** If the thread ever returns to cell code, it must not carry on beside later cells. */
@@ -212,6 +246,7 @@ final class CellThread {
     } catch (InterruptedException e) {
       // The thread that runs this child notebook was interrupted. A second interrupt would stop
       // cleanup.
+      callerWasInterrupted = true;
       if (!stopped) {
         interrupt();
       }

@@ -61,6 +61,7 @@ public final class Kernel implements AutoCloseable {
   private final JavaEvaluator java;
   private final CellThread thread;
   private final ErrorReports errors;
+  private volatile boolean timedOut;
   private final List<Runnable> cellStartActions = new ArrayList<>();
   private final List<Consumer<CellResult>> cellEndActions = new ArrayList<>();
   private final List<Consumer<Throwable>> failureActions = new ArrayList<>();
@@ -95,12 +96,15 @@ public final class Kernel implements AutoCloseable {
         output.newChild(), scratch, java.classLoader().shared().newCellLoader(), thread);
   }
 
-  /** Whether this is a child that has been interrupted, and so runs no further cell. */
+  /**
+   * Whether this is a child that its parent's interrupt, or its caller's, has stopped. It then runs
+   * no further cell.
+   */
   public boolean isStopped() {
-    return thread.isStopped();
+    return thread.callerWasInterrupted() || (thread.isStopped() && !timedOut);
   }
 
-  /** Ends the cell thread and the compiler. */
+  /** Ends the cell thread and the compiler. It may be called again. */
   @Override
   public void close() {
     try {
@@ -172,11 +176,24 @@ public final class Kernel implements AutoCloseable {
 
   /** For {@link #execute}: interrupts at a deadline, and again if the cell's cleanup hangs. */
   public Runnable interruptAt(Instant deadline) {
+    return at(
+        deadline,
+        isFirst -> {
+          // For a child that is cleaning up already, this would be the second interrupt.
+          if (!isFirst || !thread.isStopped()) {
+            if (isFirst) {
+              timedOut = true;
+            }
+            interrupt();
+          }
+        });
+  }
+
+  private static Runnable at(Instant deadline, Consumer<Boolean> action) {
     AtomicReference<Instant> next = new AtomicReference<>(deadline);
     return () -> {
       if (Instant.now().isAfter(next.get())) {
-        next.set(Instant.now().plus(CLEANUP_AFTER_DEADLINE));
-        interrupt();
+        action.accept(next.getAndSet(Instant.now().plus(CLEANUP_AFTER_DEADLINE)).equals(deadline));
       }
     };
   }
@@ -282,6 +299,8 @@ public final class Kernel implements AutoCloseable {
             return otherwise;
           }
         };
-    return thread.run(work, interruptAt(Instant.now().plus(MAX_EDITOR_WAIT))).orElse(otherwise);
+    return thread
+        .run(work, at(Instant.now().plus(MAX_EDITOR_WAIT), isFirst -> thread.interruptOwnWork()))
+        .orElse(otherwise);
   }
 }

@@ -54,7 +54,9 @@ public final class KernelClient implements AutoCloseable {
   }
 
   private void disconnect() {
-    List.of(shell, control, iopub).forEach(Channel::close);
+    for (ZMQ.Socket socket : List.of(shell, control, iopub)) {
+      socket.close();
+    }
   }
 
   private Optional<JsonNode> greet(Duration patience, BooleanSupplier worthWaiting) {

@@ -48,6 +48,7 @@ import org.jspecify.annotations.Nullable;
 public final class NotebookContext implements AutoCloseable {
   private final Workspace workspace;
   private final Kernel kernel;
+  private final boolean isChild;
   private final NotebookSession session;
   private final Display display;
   private final Exercises exercises;
@@ -62,6 +63,7 @@ public final class NotebookContext implements AutoCloseable {
       Workspace workspace, Kernel kernel, CallStack stack, @Nullable NotebookContext parent) {
     this.workspace = workspace;
     this.kernel = kernel;
+    this.isChild = parent != null;
     Output output = kernel.output();
     session =
         parent == null
@@ -113,6 +115,10 @@ public final class NotebookContext implements AutoCloseable {
     } finally {
       kernel.close();
     }
+  }
+
+  boolean isChild() {
+    return isChild;
   }
 
   Home home() {
@@ -198,7 +204,8 @@ public final class NotebookContext implements AutoCloseable {
 
   private String useChild(
       CallStack stack, Map<String, String> arguments, Function<Kernel, String> work) {
-    try (NotebookContext child = new NotebookContext(workspace, kernel.newChild(), stack, this)) {
+    try (Kernel childKernel = kernel.newChild();
+        NotebookContext child = new NotebookContext(workspace, childKernel, stack, this)) {
       // Only a Java cell starts it.
       child.startCompiler(new CompletableFuture<>());
       child.dbutils.widgets.pass(arguments);

@@ -69,6 +69,7 @@ public final class SparkCallRedirects {
             DataFrameWriter.class,
             Configuration.class,
             JavaPairRDD.class,
+            JavaSparkContext.class,
             SparkContext.class)
         .forEach(owner -> classes.redirects().add(owner, SparkCallRedirects.class));
     classes.adaptWith(
@@ -96,6 +97,31 @@ public final class SparkCallRedirects {
     throw new IllegalStateException(
         "Spark is running already, so it can't take extensions. Name their classes under spark.sql.extensions in "
             + notebook().home().sparkDefaultsFile());
+  }
+
+  public static void stop(SparkSession session) {
+    stop(session.sparkContext());
+  }
+
+  public static void close(SparkSession session) {
+    stop(session.sparkContext());
+  }
+
+  public static void stop(JavaSparkContext context) {
+    stop(context.sc());
+  }
+
+  public static void close(JavaSparkContext context) {
+    stop(context.sc());
+  }
+
+  /**
+   * Programs end this way. In a child notebook it would end its parent's and all others' work too.
+   */
+  public static void stop(SparkContext context) {
+    if (!notebook().isChild()) {
+      context.stop();
+    }
   }
 
   public static void set(RuntimeConfig conf, String key, String value) {

@@ -152,6 +152,40 @@ class ChildNotebooksTest {
   }
 
   @Test
+  void anInterruptEmptiesTheQueueOfAPoolFromAnEarlierCell() throws Exception {
+    write("queued", "System.out.println(\"began\"); Thread.sleep(600_000);");
+    NOTEBOOK.run("var single = Executors.newSingleThreadExecutor(); single.submit(() -> 0).get();");
+    Outcome outcome =
+        NOTEBOOK.interrupt(
+            "for (int i = 0; i < 5; i++) single.submit(() -> dbutils.notebook.run(\"queued\", 0)); single.submit(() -> 0).get();",
+            "began");
+    assertThat(outcome.stdout()).isEqualTo("began\n");
+    assertThat(NOTEBOOK.value("single.shutdown(); single.awaitTermination(30, TimeUnit.SECONDS)"))
+        .isEqualTo("true");
+  }
+
+  @Test
+  void aChildsOwnDeadlineDoesNotCutTheCleanupThatAnInterruptBegan() throws Exception {
+    write(
+        "late",
+        "try { System.out.println(\"began\"); Thread.sleep(600_000); } finally { Thread.sleep(4000); System.out.println(\"tidied\"); }");
+    assertThat(NOTEBOOK.interrupt("dbutils.notebook.run(\"late\", 4);", "began").stdout())
+        .isEqualTo("began\ntidied\n");
+  }
+
+  @Test
+  void aChildThatStopsSparkLeavesItToTheOthers() throws Exception {
+    write(
+        "program",
+        "try (var own = SparkSession.builder().getOrCreate()) { own.range(1).count(); }",
+        "sc.stop();");
+    assertThat(
+            NOTEBOOK.value(
+                "var before = sc.sc(); dbutils.notebook.run(\"program\", 0); before.isStopped()"))
+        .isEqualTo("false");
+  }
+
+  @Test
   void cleanupCanRunAChild() throws Exception {
     write("teardown", "Thread.sleep(300);", "System.out.println(\"torn down\");");
     assertThat(

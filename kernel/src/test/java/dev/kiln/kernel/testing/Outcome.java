@@ -16,6 +16,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 public final class Outcome implements Frontend {
   private final Map<String, StringBuffer> streams = new ConcurrentHashMap<>();
   private final List<MimeBundle> displays = new CopyOnWriteArrayList<>();
+  private final List<MimeBundle> updates = new CopyOnWriteArrayList<>();
   private final String label;
   private volatile CellResult result;
 
@@ -85,7 +86,7 @@ public final class Outcome implements Frontend {
   /** Everything, in every form. */
   @Override
   public String toString() {
-    return streams + " " + displays + " " + result;
+    return streams + " " + displays + " " + updates + " " + result;
   }
 
   @Override
@@ -104,7 +105,9 @@ public final class Outcome implements Frontend {
   }
 
   @Override
-  public void update(String id, MimeBundle bundle) {}
+  public void update(String id, MimeBundle bundle) {
+    updates.add(bundle);
+  }
 
   @Override
   public Optional<String> readLine() {

@@ -85,14 +85,15 @@ public final class NotebookUtils {
       if (result instanceof CellResult.Exited exited) {
         return exited.value();
       }
-      if (Instant.now().isAfter(deadline)) {
-        throw new WorkflowException(
-            path + " timed out after " + timeoutSeconds + " s, in " + cell.label());
-      }
       if (kernel.isStopped()) {
         // An error, so that code which retries failed notebooks doesn't retry this one.
         throw new Checkpoint.Stopped();
       }
+      if (Instant.now().isAfter(deadline)) {
+        throw new WorkflowException(
+            path + " timed out after " + timeoutSeconds + " s, in " + cell.label());
+      }
+
       if (result instanceof CellResult.Failed failed) {
         throw new WorkflowException(cell.label() + " failed: " + String.join("\n", failed.lines()));
       }

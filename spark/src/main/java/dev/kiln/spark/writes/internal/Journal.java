@@ -10,7 +10,6 @@ import dev.kiln.home.Tokens;
 import dev.kiln.spark.log.Notices;
 import java.io.Closeable;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -27,7 +26,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalog;
@@ -119,23 +117,30 @@ public final class Journal {
       recoverFolder(key);
       return List.of();
     } catch (IOException e) {
-      if (ExceptionUtils.indexOfType(e, InterruptedIOException.class) >= 0) {
+      if (Thread.currentThread().isInterrupted()) {
         throw e;
       }
       return namesIn(home).stream().filter(name -> name.contains(key)).toList();
     }
   }
 
-  /** Forgets changes whose table has been dropped. */
+  /** Forgets changes whose table has been dropped. An interrupt is kept for afterwards. */
   void giveUp(Set<String> names) throws IOException {
-    for (String name : names) {
-      FileLocks.run(
-          recoveryLock(home),
-          () -> {
-            try (Entry entry = new Entry(name)) {
-              entry.discard();
-            }
-          });
+    boolean interrupted = Thread.interrupted();
+    try {
+      for (String name : names) {
+        FileLocks.run(
+            recoveryLock(home),
+            () -> {
+              try (Entry entry = new Entry(name)) {
+                entry.discard();
+              }
+            });
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 
