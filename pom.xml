@@ -30,6 +30,8 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <spark.version>4.1.4</spark.version>
     <hadoop.version>3.4.2</hadoop.version>
+    <!-- The first that runs on JDK 25. -->
+    <hadoop.client.version>3.4.3</hadoop.client.version>
     <derby.version>10.16.1.1</derby.version>
     <javalin.version>7.3.0</javalin.version>
     <mima.version>2.4.36</mima.version>
@@ -180,7 +182,7 @@
             <!-- Short runs gain nothing from the optimizing compiler. The packages are those that a kernel opens. -->
             <argLine>
               -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC -XX:MetaspaceSize=256m
-              -XX:-OmitStackTraceInFastThrow -Djava.awt.headless=true --add-opens=jdk.jshell/jdk.jshell=ALL-UNNAMED
+              -XX:-OmitStackTraceInFastThrow -Djava.awt.headless=true
               --add-opens=java.base/java.lang=ALL-UNNAMED
               --add-opens=java.base/java.lang.invoke=ALL-UNNAMED
               --add-opens=java.base/java.net=ALL-UNNAMED

@@ -13,7 +13,10 @@ public final class BareJShell {
       for (Scanner lines = new Scanner(System.in, StandardCharsets.UTF_8); lines.hasNextLine(); ) {
         String source = lines.nextLine();
         long start = System.nanoTime();
-        String value = shell.eval(source).get(0).value();
+        String value = "";
+        for (String statement : source.split("(?<=;) ", -1)) {
+          value = shell.eval(statement).get(0).value();
+        }
         System.out.println((System.nanoTime() - start) / 1e9 + " " + value);
       }
     }

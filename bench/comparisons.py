@@ -118,20 +118,27 @@ def java_cell(contenders: Contenders, rounds: int) -> Iterator[str]:
     ):
         kernel.run("spark.version()")
 
-        def in_kiln() -> float:
-            number = next(numbers)
-            return timed(kernel, f"Math.max({number}, 1) * 2", str(max(number, 1) * 2))()
+        def compare(work: str, cell: Callable[[int], tuple[str, int]], warm_up: int, target: float) -> str:
+            def in_kiln() -> float:
+                code, answer = cell(next(numbers))
+                return timed(kernel, code, str(answer))()
 
-        def in_jshell() -> float:
-            assert bare.stdout
-            number = next(numbers)
-            print(f"Math.max({number}, 1) * 2", file=bare.stdin, flush=True)
-            seconds, value = bare.stdout.readline().split()
-            assert int(value) == max(number, 1) * 2
-            return float(seconds)
+            def in_jshell() -> float:
+                assert bare.stdout
+                code, answer = cell(next(numbers))
+                print(code, file=bare.stdin, flush=True)
+                seconds, value = bare.stdout.readline().split()
+                assert int(value) == answer
+                return float(seconds)
 
-        kiln, jshell = by_turns([in_kiln, in_jshell], 10 * rounds, warm_up=50)
-    yield row("Warm one-statement Java cell", kiln, jshell, "`JShell.eval`", 1.2)
+            kiln, jshell = by_turns([in_kiln, in_jshell], 10 * rounds, warm_up=warm_up)
+            return row(work, kiln, jshell, "`JShell.eval`", target)
+
+        def ten_variables(n: int) -> tuple[str, int]:
+            return f"var a{n}x0 = {n}; " + " ".join(f"var a{n}x{i + 1} = a{n}x{i} + 1;" for i in range(9)), n + 9
+
+        yield compare("Warm one-statement Java cell", lambda n: (f"Math.abs({n}) * 2", 2 * n), 50, 0.5)
+        yield compare("A cell of ten `var` declarations", ten_variables, 10, 0.2)
 
 
 def queries(contenders: Contenders, rounds: int) -> Iterator[str]:
@@ -202,7 +209,7 @@ def against_a_jar(contenders: Contenders, rounds: int) -> Iterator[str]:
                 answer = str(kernel.value("bench.Compiled.mix(1_000_000_000)"))
                 sides = [timed(kernel, f"{owner}mix(1_000_000_000)", answer) for owner in ("", "bench.Compiled.")]
                 cell, jar = by_turns(sides, 2 * rounds, warm_up=1)
-                yield row("A tight numeric loop", cell, jar, "a jar", 1.1)
+                yield row("A tight numeric loop", cell, jar, "a jar", 1.05)
 
 
 def tiny_table(contenders: Contenders, rounds: int) -> Iterator[str]:

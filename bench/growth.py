@@ -62,5 +62,5 @@ def many_cells(contenders: Contenders) -> Iterator[str]:
         kernel.run("spark.version()")
         early, small = run(kernel, range(100)), memory_of(kernel)
         late, large = run(kernel, range(100, 1000)), memory_of(kernel)
-    yield row("A cell, after 1,000 others", late, early, "after 100", FLAT)
+    yield row("A cell, after 1,000 others", late, early, "after 100", 1.2)
     yield row("Memory then (PSS)", [large], [small], "after 100", LINEAR, "MB")

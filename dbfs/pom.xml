@@ -24,12 +24,12 @@
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-client-api</artifactId>
-      <version>${hadoop.version}</version>
+      <version>${hadoop.client.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>
       <artifactId>hadoop-client-runtime</artifactId>
-      <version>${hadoop.version}</version>
+      <version>${hadoop.client.version}</version>
       <scope>runtime</scope>
     </dependency>
     <dependency>

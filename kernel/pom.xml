@@ -7,7 +7,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>kiln-kernel</artifactId>
-  <description>The Jupyter protocol, the JShell evaluator and cell output</description>
+  <description>The Jupyter protocol, the Java evaluator and cell output</description>
 
   <dependencies>
     <dependency>
@@ -31,6 +31,12 @@
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-text</artifactId>
       <version>1.14.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.projectlombok</groupId>
+      <artifactId>lombok</artifactId>
+      <version>1.18.42</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

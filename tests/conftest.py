@@ -5,6 +5,7 @@ import pytest
 from kiln_client import Kernel, make_home, register_kernel
 from kiln_ports import ReservedPorts
 from servers import azurite, s3  # noqa: F401
+from support import eventually
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -23,6 +24,17 @@ def kernel(tmp_path_factory):
     """The kernel that most tests share. Its home has a blank in its path, as people's do."""
     root = tmp_path_factory.mktemp("shared")
     with Kernel(make_home(root / "my home"), root / "notebooks") as shared:
+        yield shared
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    """A kernel with two executor JVMs."""
+    root = tmp_path_factory.mktemp("cluster")
+    settings = {"spark.master": "local-cluster[2,1,1024]", "spark.scheduler.minRegisteredResourcesRatio": "1"}
+    with Kernel(make_home(root / "home", {**settings, "spark.cores.max": "2"}), root) as shared:
+        pids = "sc.parallelize(List.of(1, 2), 2).map(n -> { Thread.sleep(500); return ProcessHandle.current().pid(); })"
+        eventually(lambda: shared.value(f"{pids}.distinct().count()") == "2")
         yield shared
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import tarfile
@@ -11,7 +12,7 @@ import pytest
 
 from kiln_client import CHECKOUT, KILN, Kernel, make_home
 from soak import soak
-from support import eventually, kiln, need, write_notebook
+from support import eventually, kiln, need, read_notebook, write_notebook
 
 
 def test_a_short_soak(kernel):
@@ -136,11 +137,31 @@ def test_the_doctor(home):
         assert advice in sick.stdout
 
 
-def test_a_jdk_that_is_too_new(home, tmp_path):
-    newer = next(iter(Path("/usr/lib/jvm").glob("*-2[5-9]-*")), None) or pytest.skip("no JDK after 24 is installed")
-    for command in (["doctor"], ["run", write_notebook(tmp_path / "in.ipynb", "1")]):
-        done = kiln(*command, home=home, env={"JAVA_HOME": str(newer)})
-        assert "Kiln needs JDK 17 or 21" in done.stdout + done.stderr
+def installed_jdks():
+    """One of each version. KILN_TEST_JDKS names more of their folders."""
+    folders = [*Path("/usr/lib/jvm").glob("*"), *map(Path, os.environ.get("KILN_TEST_JDKS", "").split())]
+    releases = {each: (each / "release").read_text() for each in folders if (each / "bin/javac").exists()}
+    return {int(re.search(r'JAVA_VERSION="(\d+)', text)[1]): folder for folder, text in releases.items()}
+
+
+@pytest.mark.parametrize("version", [21, 25])
+def test_a_newer_jdk_has_its_language_and_warns_of_nothing(home, tmp_path, version):
+    jdk = installed_jdks().get(version) or pytest.skip(f"JDK {version} is not installed")
+    cells = [
+        "sealed interface Shape {} record Box(int side) implements Shape {} enum Dot implements Shape { ONE }",
+        "int area(Shape shape) { return switch (shape) { case Box(int side) -> side * side; case Dot.ONE -> 0; }; }",
+        'spark.range(1, 4).map((MapFunction<Long, Integer>) n -> area(new Box(n.intValue())), Encoders.INT()).write().save("/areas");',
+        'System.out.print(spark.read().load("/areas").agg(sum("value")).first() + " " + Runtime.version().feature());',
+        "import module java.sql;\nfor (var _ : List.of(Timestamp.class)) {}"
+        if version > 21
+        else "List.of(1).getLast();",
+    ]
+    notebook = write_notebook(tmp_path / "in.ipynb", *cells)
+    done = kiln("run", notebook, "--output", notebook, home=home, env={"JAVA_HOME": str(jdk)})
+    assert done.returncode == 0, done.stdout + done.stderr
+    printed = "".join(output.get("text", "") for cell in read_notebook(notebook).cells for output in cell.outputs)
+    assert f"[14] {version}" in printed
+    assert "warning" not in (printed + done.stdout + done.stderr).lower()
 
 
 def test_a_small_heap_in_a_locale_with_its_own_letters_and_digits(tmp_path):

@@ -61,6 +61,7 @@ def test_libraries_come_through_the_users_maven_settings(home, tmp_path):
         assert "gson stays at 2.11.0, Spark's or the kernel's own version, not the 1.0" in added.stream("stderr")
         assert kernel.value("sc.parallelize(List.of(2)).map(n -> n * lib.Outer.n()).first()") == "42"
         assert (local / "test/kiln/Inner/1.0/Inner-1.0.jar").exists()
+        check_the_magics_of_ijava(kernel, remote, tmp_path)
 
     remote.rename(tmp_path / "gone")
     settings = tmp_path / ".m2/settings.xml"
@@ -70,6 +71,25 @@ def test_libraries_come_through_the_users_maven_settings(home, tmp_path):
         assert kernel.run("%maven --offline test.kiln:Outer:1.0").stream("stdout") == "Nothing new to add.\n"
         assert "offline mode" in kernel.error("%maven test.kiln:Other:1.0")
         check_proxies_and_credentials(kernel, settings, tmp_path / "gone")
+
+
+def check_the_magics_of_ijava(kernel, remote, folder):
+    for number, name in enumerate(["Lined", "Inline", "Filed", "Tested", "Globbed"]):
+        publish(remote, name, f"public static int n = {number};")
+    assert kernel.value("%maven test.kiln:Inner:1.0\n  test.kiln:Lined:1.0\n\nimport lib.*;\nLined.n") == "0"
+    inline = f"<dependency>{coordinates('test.kiln', 'Inline', '${v}')}</dependency><properties><v>1.0</v></properties>"
+    assert kernel.run(f"%%loadFromPOM\n{inline}").stream("stdout") == "Added Inline-1.0.jar\n"
+    needs = [
+        coordinates("test.kiln", "Filed", "1.0"),
+        coordinates("test.kiln", "Tested", "1.0") + "<scope>test</scope>",
+    ]
+    (folder / "pom.xml").write_text(
+        f"<project><modelVersion>4.0.0</modelVersion>{coordinates('my', 'app', '1')}<dependencies>"
+        + "".join(f"<dependency>{each}</dependency>" for each in needs)
+        + "</dependencies></project>"
+    )
+    assert kernel.run("%loadFromPOM pom.xml").stream("stdout") == "Added Filed-1.0.jar\n"
+    assert kernel.value('%jars remote/**/Glob*.jar\n"" + Inline.n + Filed.n + Globbed.n') == "124"
 
 
 def check_proxies_and_credentials(kernel, settings, remote):

@@ -6,24 +6,15 @@ import zipfile
 
 import pytest
 
-from kiln_client import Kernel, make_home
 from servers import JARS, JAVA
 from support import eventually, write_notebook
 
 TWO = "sc.parallelize(List.of(1, 2), 2)"
 
 
-@pytest.fixture(scope="module", params=["local", "cluster"])
-def spark(request, kernel, tmp_path_factory):
-    if request.param == "local":
-        yield kernel
-        return
-    root = tmp_path_factory.mktemp("cluster")
-    settings = {"spark.master": "local-cluster[2,1,1024]", "spark.scheduler.minRegisteredResourcesRatio": "1"}
-    with Kernel(make_home(root / "home", {**settings, "spark.cores.max": "2"}), root) as cluster:
-        pids = f"{TWO}.map(n -> {{ Thread.sleep(500); return ProcessHandle.current().pid(); }}).distinct().count()"
-        eventually(lambda: cluster.value(pids) == "2")
-        yield cluster
+@pytest.fixture(params=["kernel", "cluster"])
+def spark(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.mark.parametrize(
@@ -84,8 +75,40 @@ def spark(request, kernel, tmp_path_factory):
             "1",
         ),
         (
-            f"int[] cell = {{1}}; var run = {TWO}.map(n -> {{ Thread.sleep(300); return cell[0]; }}).collectAsync(); cell[0] = 2; run.get()",
-            "[1, 1]",
+            f"int lazy = 1; var made = {TWO}.mapPartitions(all -> new Iterator<Integer>() {{ public boolean hasNext() {{ return all.hasNext(); }} public Integer next() {{ return all.next() * lazy; }} }}); lazy = 10; made.map(n -> n + lazy).collect()",
+            "[11, 12]",
+        ),
+        (
+            f"int bonus = 1; var sums = {TWO}.map(n -> IntStream.range(0, 50).parallel().map(i -> bonus).sum()); bonus = 2; sums.collect()",
+            "[50, 50]",
+        ),
+        (
+            f"int scale = 1; var scaled = {TWO}; for (scale = 2; scale < 4; scale++) scaled = scaled.map(n -> n * scale); scaled.collect()",
+            "[6, 12]",
+        ),
+        (
+            "int tax = 1; interface Priced extends Serializable { int price(); } record Book(int net) implements Priced { public int price() { return net + tax; } } var prices = sc.<Priced>parallelize(List.of(new Book(5))).map(Priced::price); tax = 2; prices.collect()",
+            "[6]",
+        ),
+        (
+            "int order = -1; record Rank(int n) implements Comparable<Rank> { public int compareTo(Rank other) { return order * (n - other.n); } } sc.parallelize(List.of(new Rank(1), new Rank(2)), 2).top(1)",
+            "[Rank[n=1]]",
+        ),
+        (
+            f"class Open {{ static final Set<Long> IDS = new HashSet<>(spark.range(2).collectAsList()); }} {TWO}.filter(n -> Open.IDS.contains((long) n)).collect()",
+            "[1]",
+        ),
+        (
+            f'class App {{ static final SparkSession SESSION = SparkSession.builder().getOrCreate(); static String unit = "m"; static Object run() {{ return {TWO}.map(n -> n + unit).collect(); }} }} App.run()',
+            "[1m, 2m]",
+        ),
+        (
+            f"var squares = new HashMap<Integer, Integer>(); {TWO}.map(n -> squares.computeIfAbsent(n, key -> key * key)).collect()",
+            "[1, 4]",
+        ),
+        (
+            "record Expression(int n) {} record Decimal(Expression e) {} toDS(List.of(new Decimal(new Expression(4)))).repartition(1).map((MapFunction<Decimal, Expression>) d -> d.e(), encoder(Expression.class)).first()",
+            "Expression[n=4]",
         ),
     ],
 )
@@ -93,25 +116,54 @@ def test_tasks_see_the_notebook(spark, code, result):
     assert spark.value(code) == result
 
 
-def test_a_task_sees_the_value_at_its_jobs_start(spark):
-    spark.run("long floor = 6; FilterFunction<Long> keep = v -> v >= floor;")
-    assert spark.value("spark.range(10).filter(keep).count()") == "4"
-    assert spark.value("floor = 9; spark.range(10).filter(keep).count()") == "1"
-    late = f"floor = 1; var job = {TWO}.map(n -> {{ Thread.sleep(1000); return floor; }}).collectAsync(); floor = 2; job.get()"
-    assert spark.value(late) == "[1, 1]"
+def test_code_keeps_the_values_that_it_was_handed_to_spark_with(spark):
+    spark.run("long floor = 6; FilterFunction<Long> keep = v -> v >= floor; var kept = spark.range(10).filter(keep);")
+    assert spark.value('floor = 9; kept.count() + " " + kept.collectAsList()') == "4 [6, 7, 8, 9]"
+    assert spark.value("spark.range(10).filter(keep).count()") == "1"
 
 
-def test_a_large_variable_is_unpacked_once_on_each_executor(spark):
+def test_a_cache_is_used_only_for_the_same_values(spark):
     spark.run("""
-        class Big implements Serializable {
-          static transient int arrivals;
-          byte[] data = new byte[5_000_000];
-          Object readResolve() { arrivals++; return this; }
+        var wanted = new HashSet<>(Set.of(1L));
+        var isWanted = udf((Long n) -> wanted.contains(n));
+        Dataset<Long> pick() { return spark.range(5).where(isWanted.apply(col("id"))); }
+        var cached = pick().cache();""")
+    assert spark.value('cached.count() + " " + pick().storageLevel().useMemory()') == "1 true"
+    assert spark.value('wanted.add(2L); pick().count() + " " + pick().storageLevel().useMemory()') == "2 false"
+    spark.run("cached.unpersist();")
+
+
+def test_a_registered_udf_takes_the_values_when_a_query_uses_it(spark):
+    spark.run("""
+        long width = 2;
+        spark.udf().register("bucket", udf((Long n) -> n / width));
+        spark.udf().register("most", udaf((List<Long> all) -> Collections.max(all) * width));
+        String query = "SELECT bucket(id), most(id) FROM range(4) GROUP BY bucket(id) HAVING bucket(id) >= 0 ORDER BY bucket(id)";
+        var early = spark.sql(query);""")
+    assert (
+        spark.value('width = 4; early.collectAsList() + " " + spark.sql(query).collectAsList()')
+        == "[[0,2], [1,6]] [[0,12]]"
+    )
+
+
+def test_an_aggregator_keeps_its_values_and_its_name(spark):
+    spark.run("""
+        long weight = 2;
+        class Weighted extends org.apache.spark.sql.expressions.Aggregator<Long, Long, Long> {
+          public Long zero() { return 0L; }
+          public Long reduce(Long sum, Long n) { return sum + n * weight; }
+          public Long merge(Long a, Long b) { return a + b; }
+          public Long finish(Long sum) { return sum; }
+          public Encoder<Long> bufferEncoder() { return Encoders.LONG(); }
+          public Encoder<Long> outputEncoder() { return Encoders.LONG(); }
         }
-        var big = new Big();
-        List<Integer> arrivals() { return sc.parallelize(Collections.nCopies(12, 0), 12).map(n -> big.data[0] * 100 + Big.arrivals).distinct().collect(); }""")
-    assert spark.value('arrivals() + " " + arrivals()') == "[1] [1]"
-    assert spark.value("big.data[0] = 1; arrivals()") == "[102]"
+        var weighted = spark.range(4).select(new Weighted().toColumn());""")
+    assert spark.value('weight = 3; weighted.first() + " " + weighted.columns()[0]').startswith("12 Weighted(")
+
+
+def test_a_change_to_a_tasks_own_copy_is_told(spark):
+    outcome = spark.run(f"var log = new ArrayList<Integer>(); {TWO}.map(n -> log.add(n)).count() + log.size()")
+    assert (outcome.result, outcome.stream("stderr").count("their own copies of log")) == ("2", 1)
 
 
 @pytest.mark.parametrize(
@@ -132,6 +184,14 @@ def test_a_large_variable_is_unpacked_once_on_each_executor(spark):
         (
             f"var seen = new ArrayList<Integer>(); {TWO}.foreach(n -> seen.add(n));",
             ["seen can't be changed", "accumulator"],
+        ),
+        (
+            f"class Ids {{ static final Set<Integer> ALL = new ConcurrentSkipListSet<>(); }} {TWO}.map(n -> Ids.ALL.add(n)).count()",
+            ["Ids.ALL can't be changed", "transient"],
+        ),
+        (
+            f"class Hook {{ static Runnable run; }} Hook.run = () -> {{}}; {TWO}.foreach(n -> Hook.run.run());",
+            ["Hook.run can't be sent"],
         ),
         (f"int[] box = {{0}}; {TWO}.foreach(n -> box[0] += n);", ["box can't be changed"]),
         (
@@ -245,6 +305,12 @@ def test_a_jar_added_late_reaches_the_tasks(spark, tmp_path):
         jar.write(tmp_path / "late/Late.class", "late/Late.class")
     assert spark.run(f'%maven "{tmp_path}/my late.jar"').stream("stdout") == "Added my late.jar\n"
     assert spark.value(f"{TWO}.map(n -> new late.Late().n()).collect()") == "[42, 42]"
+
+
+def test_a_folder_of_classes_reaches_the_tasks(spark, tmp_path):
+    (tmp_path / "Loose.java").write_text("package loose; public class Loose { public static int n() { return 7; } }")
+    subprocess.run([JAVA + "c", "-d", tmp_path / "classes", tmp_path / "Loose.java"], check=True)
+    assert spark.value(f'%classpath "{tmp_path}/classes"\n{TWO}.map(n -> loose.Loose.n()).collect()') == "[7, 7]"
 
 
 def test_a_local_mount_reaches_the_tasks(spark, tmp_path):

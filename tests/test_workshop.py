@@ -240,7 +240,8 @@ def test_a_second_start_with_tls_loses_no_work_and_culls_idle_kernels(first_day,
     )
     write_notebook(place.course / "extra.ipynb", "1")
     tls = ["--tls-cert", certificate, "--tls-key", key, "--port", reserve_port()]
-    with workshop(place.course, place.home, *place.options, *tls, "--idle", 0.05) as second_day:
+    # On a busy machine, a shorter time would cull the kernel before its first cell.
+    with workshop(place.course, place.home, *place.options, *tls, "--idle", 0.4) as second_day:
         assert second_day.codes == first_day.codes
         assert second_day.address.startswith("https://127.0.0.1:")
         back = Participant(second_day, "seat01", certificate)

@@ -40,6 +40,7 @@ final class ImportCommand implements Callable<Integer> {
     targets.requireFree(all.stream().map(this::targetOf).toList());
     int unready = 0;
     for (NotebookFiles.Found each : all) {
+      each.notebook().adoptIfJava();
       Ipynb.write(each.notebook(), targetOf(each));
       System.out.println(targetOf(each));
       Map<String, List<String>> obstacles = obstaclesIn(each.notebook().cells());

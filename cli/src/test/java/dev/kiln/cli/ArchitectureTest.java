@@ -43,7 +43,7 @@ class ArchitectureTest {
     "dbfs, home",
     "formats, home",
     "server, home dbfs",
-    "spark, home dbfs",
+    "spark, home kernel dbfs",
     "display, home kernel dbfs spark",
     "magics, home kernel dbfs spark formats display",
     "workspace, home kernel dbfs spark display magics",

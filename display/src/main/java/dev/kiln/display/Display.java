@@ -14,6 +14,7 @@ import dev.kiln.display.tables.ValueRows;
 import dev.kiln.kernel.output.MimeBundle;
 import dev.kiln.kernel.output.Output;
 import dev.kiln.kernel.output.ValueText;
+import java.awt.image.RenderedImage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -51,25 +52,48 @@ public final class Display {
     this.images = images;
   }
 
-  public void show(@Nullable Object value, int maxRows) {
+  /** Returns the output's id, for {@link #update}. */
+  public String show(@Nullable Object value, int maxRows) {
     if (value instanceof Dataset<?> stream && stream.isStreaming()) {
       LiveTable.show(stream, limitsFor(maxRows), output);
-      return;
+      return output.newDisplayId();
+    }
+    return output.displayWithId(render(value, maxRows));
+  }
+
+  public void update(String id, MimeBundle bundle) {
+    output.update(id, bundle);
+  }
+
+  /** A value in the forms that are named, or with none named as {@link #show} has it. */
+  public MimeBundle render(@Nullable Object value, List<String> mimeTypes) {
+    return mimeTypes.isEmpty()
+        ? render(value, DEFAULT_ROWS)
+        : new NamedForms(output, images).of(value, mimeTypes);
+  }
+
+  /** The values that a cell's end shows as more than text. */
+  public Optional<MimeBundle> asCellValue(@Nullable Object value) {
+    return value instanceof MimeBundle || value instanceof RenderedImage
+        ? Optional.of(render(value, DEFAULT_ROWS))
+        : Optional.empty();
+  }
+
+  private MimeBundle render(@Nullable Object value, int maxRows) {
+    if (value instanceof MimeBundle rendered) {
+      return rendered;
     }
     try {
-      Optional<MimeBundle> picture = Pictures.of(value);
-      output.display(
-          picture
-              .or(
-                  () ->
-                      tableOf(value, limitsFor(maxRows))
-                          .map(
-                              table ->
-                                  table.headings().isEmpty()
-                                      ? MimeBundle.text("OK")
-                                      : table.toBundle(isOrdered(value))))
-              .orElseGet(
-                  () -> MimeBundle.text(ValueText.of(value, MAX_TEXT_CHARS, output::filtered))));
+      return Pictures.of(value)
+          .or(
+              () ->
+                  tableOf(value, limitsFor(maxRows))
+                      .map(
+                          table ->
+                              table.headings().isEmpty()
+                                  ? MimeBundle.text("OK")
+                                  : table.toBundle(isOrdered(value))))
+          .orElseGet(() -> MimeBundle.text(ValueText.of(value, MAX_TEXT_CHARS, output::filtered)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * A Jupyter notebook, format 4. It is a view of the file's JSON, so what Kiln doesn't know of is
@@ -69,6 +70,19 @@ public final class Notebook {
   public void removeCells(Predicate<NotebookCell> unwanted) {
     json.withArrayProperty("cells")
         .removeIf(cell -> unwanted.test(new NotebookCell((ObjectNode) cell)));
+  }
+
+  /**
+   * Has Jupyter open it with Kiln's kernel, if it was written for another one for Java, such as
+   * IJava.
+   */
+  public void adoptIfJava() {
+    JsonNode metadata = json.path("metadata");
+    if (Stream.of("/kernelspec/language", "/language_info/name")
+            .anyMatch(path -> metadata.at(path).asText().equalsIgnoreCase("java"))
+        && !metadata.at("/kernelspec/name").asText().equals("kiln")) {
+      setKernel(JsonNodeFactory.instance.objectNode().put("name", "java"));
+    }
   }
 
   /** Records that Kiln's kernel ran it. */

@@ -17,9 +17,9 @@ import java.util.stream.Stream;
 
 /** One cell of a {@link Notebook}. Changes go straight into the notebook. */
 public final class NotebookCell {
-  /** The MIME type of a table's columns and rows. */
   private static final Pattern SQL_MAGIC = Pattern.compile("(?i)\\s*+%%?sql\\b");
 
+  /** The MIME type of a table's columns and rows. */
   public static final String TABLE = "application/vnd.kiln.table+json";
 
   private final ObjectNode json;

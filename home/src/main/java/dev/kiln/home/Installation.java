@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 
 /** The folder that this Kiln was built or unpacked into. Kiln never writes there. */
 public record Installation(Path root) {
-  private static final int NEWEST_JDK = 22;
+  private static final int NEWEST_JDK = 25;
 
   /** The installation whose {@code jars} folder holds the running code. */
   public static Installation current() {
@@ -36,10 +36,10 @@ public record Installation(Path root) {
 
   /** Fails for a Java that has no compiler, or is too new for Spark's Hadoop. */
   public static void requireUsableJdk() throws IOException {
-    boolean hasCompiler = ModuleLayer.boot().findModule("jdk.jshell").isPresent();
+    boolean hasCompiler = ModuleLayer.boot().findModule("jdk.compiler").isPresent();
     if (!hasCompiler || Runtime.version().feature() > NEWEST_JDK) {
       throw new IOException(
-          "Kiln needs JDK 17 or 21, and %s is %s. Install one, and set JAVA_HOME to it."
+          "Kiln needs JDK 17, 21 or 25, and %s is %s. Install one, and set JAVA_HOME to it."
               .formatted(
                   System.getProperty("java.home"),
                   hasCompiler

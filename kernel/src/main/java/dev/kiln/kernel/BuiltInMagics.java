@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.kiln.kernel.cell.CellFailure;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
-import dev.kiln.kernel.eval.Variable;
+import dev.kiln.kernel.definitions.Variable;
 import dev.kiln.kernel.output.MimeBundle;
 import java.util.Collection;
 import java.util.Locale;

@@ -11,17 +11,16 @@ import dev.kiln.kernel.cell.Completions;
 import dev.kiln.kernel.cell.Interruption;
 import dev.kiln.kernel.cell.NotebookExit;
 import dev.kiln.kernel.cell.Readiness;
+import dev.kiln.kernel.definitions.Evaluated;
+import dev.kiln.kernel.definitions.Variable;
 import dev.kiln.kernel.errors.ErrorReports;
-import dev.kiln.kernel.eval.Evaluated;
 import dev.kiln.kernel.eval.JavaEvaluator;
-import dev.kiln.kernel.eval.Variable;
 import dev.kiln.kernel.loading.CellClassLoader;
 import dev.kiln.kernel.loading.SharedClassLoader;
 import dev.kiln.kernel.output.MimeBundle;
 import dev.kiln.kernel.output.Output;
 import dev.kiln.kernel.output.ValueText;
 import dev.kiln.kernel.result.CellResult;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -56,12 +55,12 @@ public final class Kernel implements AutoCloseable {
   private static final Duration CLEANUP_AFTER_DEADLINE = Duration.ofSeconds(10);
 
   private final Output output;
-  private final Path scratch;
   private final Magics magics = new Magics();
   private final JavaEvaluator java;
   private final CellThread thread;
   private final ErrorReports errors;
   private volatile boolean timedOut;
+  private Function<@Nullable Object, Optional<MimeBundle>> renderer = value -> Optional.empty();
   private final List<Runnable> cellStartActions = new ArrayList<>();
   private final List<Consumer<CellResult>> cellEndActions = new ArrayList<>();
   private final List<Consumer<Throwable>> failureActions = new ArrayList<>();
@@ -70,17 +69,14 @@ public final class Kernel implements AutoCloseable {
   /**
    * Makes a kernel that knows Java and the magics {@code %help}, {@code %time}, {@code %trace} and
    * {@code %vars}.
-   *
-   * @param scratch an empty folder that lasts as long as the kernel
    */
-  public Kernel(Output output, Path scratch, SharedClassLoader libraries) {
-    this(output, scratch, libraries.newCellLoader(), null);
+  public Kernel(Output output, SharedClassLoader libraries) {
+    this(output, libraries.newCellLoader(), null);
   }
 
-  private Kernel(Output output, Path scratch, CellClassLoader loader, @Nullable CellThread parent) {
+  private Kernel(Output output, CellClassLoader loader, @Nullable CellThread parent) {
     this.output = output;
-    this.scratch = scratch;
-    java = new JavaEvaluator(scratch, loader, output::warn);
+    java = new JavaEvaluator(loader, output::warn);
     thread = new CellThread(loader, output::warn, parent);
     errors = new ErrorReports(java::locate, output::filtered);
     onCellStart(output::claimCurrentThread);
@@ -92,8 +88,7 @@ public final class Kernel implements AutoCloseable {
    * libraries with this one. Its output goes on to this one's, and this one's interrupt stops it.
    */
   public Kernel newChild() {
-    return new Kernel(
-        output.newChild(), scratch, java.classLoader().shared().newCellLoader(), thread);
+    return new Kernel(output.newChild(), java.classLoader().shared().newCellLoader(), thread);
   }
 
   /**
@@ -129,6 +124,11 @@ public final class Kernel implements AutoCloseable {
 
   public ErrorReports errors() {
     return errors;
+  }
+
+  /** Sets how the values that are more than text are shown at a cell's end. */
+  public void renderWith(Function<@Nullable Object, Optional<MimeBundle>> richForms) {
+    renderer = richForms;
   }
 
   public void onCellStart(Runnable action) {
@@ -238,14 +238,28 @@ public final class Kernel implements AutoCloseable {
 
   /** Runs code, which may open with a magic, as part of the running cell. */
   public Optional<MimeBundle> run(Code code) throws Exception {
+    Optional<MimeBundle> result = Optional.empty();
+    for (Code part : LineMagics.split(code, magics)) {
+      result = runPart(part);
+    }
+    return result;
+  }
+
+  private Optional<MimeBundle> runPart(Code code) throws Exception {
     Optional<MagicCall> call = MagicCall.parse(code);
     if (call.isPresent()) {
       return magics.require(call.get().magicName()).run(call.get().body());
     }
-    return java.evaluate(code).map(this::describe).map(MimeBundle::text);
+    return java.evaluate(code)
+        .filter(
+            evaluated ->
+                evaluated instanceof Variable || !output.isLastDisplayId(evaluated.value()))
+        .map(this::render);
   }
 
-  Completions completeHere(Code typed) throws Exception {
+  Completions completeHere(Code cell) throws Exception {
+    List<Code> parts = LineMagics.split(cell, magics);
+    Code typed = new Code(cell.cell(), parts.get(parts.size() - 1).start(), cell.end());
     Optional<MagicCall> parsed = MagicCall.parse(typed);
     if (parsed.isEmpty()) {
       return java.assistant().complete(typed);
@@ -281,10 +295,16 @@ public final class Kernel implements AutoCloseable {
     }
   }
 
-  private String describe(Evaluated evaluated) {
-    return evaluated instanceof Variable variable
-        ? variable.describe(output::filtered)
-        : ValueText.of(evaluated.value(), MAX_RESULT_CHARS, output::filtered);
+  private MimeBundle render(Evaluated evaluated) {
+    if (evaluated instanceof Variable variable) {
+      return MimeBundle.text(variable.describe(output::filtered));
+    }
+    return renderer
+        .apply(evaluated.value())
+        .orElseGet(
+            () ->
+                MimeBundle.text(
+                    ValueText.of(evaluated.value(), MAX_RESULT_CHARS, output::filtered)));
   }
 
   /** Typing must never hang or fail, whatever the half-written code or a slow store does. */

@@ -19,6 +19,19 @@ public interface Magic {
    */
   Optional<MimeBundle> run(Code body) throws Exception;
 
+  /**
+   * Whether, written with one {@code %}, it takes only its line, and may stand between Java
+   * statements, as in IJava.
+   */
+  default boolean takesOneLine() {
+    return false;
+  }
+
+  /** For such a magic, whether the next line has more of its arguments. */
+  default boolean goesOnWith(String line) {
+    return false;
+  }
+
   /** Completes a body that ends at the cursor. */
   default Completions complete(Code typed) throws Exception {
     return Completions.none(typed.end());

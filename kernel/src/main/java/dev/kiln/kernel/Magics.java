@@ -4,6 +4,8 @@ import dev.kiln.kernel.cell.CellFailure;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -17,9 +19,15 @@ public final class Magics {
   private static final Set<String> OTHER_LANGUAGES = Set.of("python", "py", "scala", "r", "pip");
 
   private final Map<String, Magic> byName = new TreeMap<>();
+  private final Map<String, String> aliases = new HashMap<>();
 
   public void add(Magic magic) {
-    byName.put(magic.name(), magic);
+    byName.put(magic.name().toLowerCase(Locale.ROOT), magic);
+  }
+
+  /** Adds another name for a magic, which {@code %help} leaves out. */
+  public void alias(String alias, String name) {
+    aliases.put(alias.toLowerCase(Locale.ROOT), name.toLowerCase(Locale.ROOT));
   }
 
   public Collection<Magic> all() {
@@ -27,7 +35,7 @@ public final class Magics {
   }
 
   Optional<Magic> find(String name) {
-    return Optional.ofNullable(byName.get(name));
+    return Optional.ofNullable(byName.get(aliases.getOrDefault(name, name)));
   }
 
   Magic require(String name) {

@@ -2,12 +2,10 @@ package dev.kiln.kernel;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.kiln.kernel.eval.internal.SnippetNumbers;
 import dev.kiln.kernel.loading.SharedClassLoader;
 import dev.kiln.kernel.loading.internal.SystemLoader;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ForkJoinPool;
-import jdk.jshell.JShell;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -27,19 +25,6 @@ class PrivateFieldsTest {
       assertThat(seen.get()).isSameAs(shared);
     } finally {
       SystemLoader.replaceWith(original);
-    }
-  }
-
-  @Test
-  void nextKeyIndexInJShellNumbersTheClasses() {
-    try (JShell shell = JShell.builder().executionEngine("local").build()) {
-      SnippetNumbers.startAt(shell, 7000);
-      assertThat(
-              shell
-                  .sourceCodeAnalysis()
-                  .wrapper(shell.eval("int n;").get(0).snippet())
-                  .fullClassName())
-          .isEqualTo("REPL.$JShell$7000");
     }
   }
 }

@@ -3,7 +3,10 @@ package dev.kiln.workspace;
 import dev.kiln.magics.dbutils.FileInfo;
 import java.util.List;
 
-/** What every cell has imported. */
+/**
+ * What every cell has imported. Where two have a name, such as {@code Optional} or {@code
+ * Function}, the earlier wins.
+ */
 public final class DefaultImports {
   public static final List<String> ALL =
       List.of(
@@ -23,10 +26,12 @@ public final class DefaultImports {
           "org.apache.spark.sql.expressions.WindowSpec",
           "org.apache.spark.sql.expressions.UserDefinedFunction",
           "scala.Tuple2",
-          // Spark has these two names as well.
-          "java.util.Optional",
-          "java.util.function.Function",
           FileInfo.class.getName(),
+          // IJava's and JJava's notebooks count on these too.
+          "java.net.*",
+          "java.util.concurrent.*",
+          "java.util.prefs.*",
+          "java.util.regex.*",
           "static org.apache.spark.sql.functions.*",
           "static " + Prelude.class.getName() + ".*");
 

@@ -7,6 +7,7 @@ import dev.kiln.home.SecretStore;
 import dev.kiln.kernel.Kernel;
 import dev.kiln.kernel.loading.CellClassLoader;
 import dev.kiln.kernel.output.Output;
+import dev.kiln.kernel.runtime.Threads;
 import dev.kiln.magics.dbutils.Data;
 import dev.kiln.magics.dbutils.DbUtils;
 import dev.kiln.magics.dbutils.Fs;
@@ -17,10 +18,14 @@ import dev.kiln.magics.fs.FsCommand;
 import dev.kiln.magics.fs.FsMagic;
 import dev.kiln.magics.fs.PathCompleter;
 import dev.kiln.magics.markdown.MarkdownMagic;
+import dev.kiln.magics.maven.ClassPathMagic;
 import dev.kiln.magics.maven.LibraryInstaller;
 import dev.kiln.magics.maven.MavenMagic;
+import dev.kiln.magics.maven.MavenRepoMagic;
+import dev.kiln.magics.maven.PomMagic;
 import dev.kiln.magics.notebooks.CallStack;
 import dev.kiln.magics.notebooks.NotebookUtils;
+import dev.kiln.magics.run.LoadMagic;
 import dev.kiln.magics.run.RunMagic;
 import dev.kiln.magics.shell.ShellMagic;
 import dev.kiln.magics.sql.SqlCompleter;
@@ -34,7 +39,6 @@ import dev.kiln.workspace.completion.LiteralCompleter;
 import dev.kiln.workspace.exercises.Exercises;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -87,7 +91,9 @@ public final class NotebookContext implements AutoCloseable {
   static NotebookContext topLevel(Workspace workspace, Kernel kernel) {
     NotebookContext notebook = new NotebookContext(workspace, kernel, new CallStack(), null);
     kernel.onCellEnd(notebook.exercises::cellEnded);
-    notebook.startCompiler(CompilerStart.whenCoresAreFree(kernel));
+    var unused =
+        CompilerStart.whenCoresAreFree(kernel)
+            .thenRun(() -> Threads.daemon("kiln-compiler", kernel.java()::warmUp).start());
     return notebook;
   }
 
@@ -176,9 +182,24 @@ public final class NotebookContext implements AutoCloseable {
             new SqlMagic(session, dbutils.widgets, display, sql),
             new MarkdownMagic(display),
             new RunMagic(kernel, stack, dbutils.widgets),
-            new MavenMagic(output, installer))
+            new LoadMagic(kernel, stack),
+            new MavenMagic(installer),
+            new MavenRepoMagic(workspace.libraries()),
+            new PomMagic(installer, workspace.scratch()),
+            new ClassPathMagic("jars", installer),
+            new ClassPathMagic("classpath", installer))
         .forEach(kernel.magics()::add);
+    Map.of(
+            "addMavenDependency",
+            "maven",
+            "addMavenDependencies",
+            "maven",
+            "addMavenRepo",
+            "mavenRepo")
+        .forEach(kernel.magics()::alias);
+    kernel.renderWith(display::asCellValue);
     kernel.java().classLoader().setContext(this);
+    kernel.java().configure(workspace.libraries()::jarsOfUser, DefaultImports.ALL);
     SparkCells.install(
         kernel,
         session,
@@ -192,10 +213,6 @@ public final class NotebookContext implements AutoCloseable {
     kernel.errors().add(new SparkAdvice(home()));
   }
 
-  private void startCompiler(CompletableFuture<?> goodTime) {
-    kernel.java().start(workspace.libraries()::jarsAtHand, DefaultImports.ALL, goodTime);
-  }
-
   private void bind(SparkSession started) {
     spark = started;
     sc = JavaSparkContext.fromSparkContext(started.sparkContext());
@@ -206,8 +223,7 @@ public final class NotebookContext implements AutoCloseable {
       CallStack stack, Map<String, String> arguments, Function<Kernel, String> work) {
     try (Kernel childKernel = kernel.newChild();
         NotebookContext child = new NotebookContext(workspace, childKernel, stack, this)) {
-      // Only a Java cell starts it.
-      child.startCompiler(new CompletableFuture<>());
+
       child.dbutils.widgets.pass(arguments);
       return work.apply(child.kernel);
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.kiln.display.Display;
 import dev.kiln.display.charts.Chart;
+import dev.kiln.kernel.output.MimeBundle;
 import dev.kiln.magics.dbutils.DbUtils;
 import dev.kiln.spark.encoders.Frames;
 import dev.kiln.spark.encoders.internal.TypeEncoders;
@@ -43,14 +44,38 @@ public final class Prelude {
 
   private Prelude() {}
 
-  /** Shows a Dataset, RDD, collection, map or record as a table, and an image as a picture. */
-  public static void display(@Nullable Object value) {
-    display(value, Display.DEFAULT_ROWS);
+  /**
+   * Shows a Dataset, RDD, collection, map or record as a table, and an image as a picture. Returns
+   * an id for {@link #updateDisplay}.
+   */
+  public static String display(@Nullable Object value) {
+    return display(value, Display.DEFAULT_ROWS);
   }
 
   /** Shows a value, and up to {@code maxRows} rows of it where the usual 1,000 are too few. */
-  public static void display(@Nullable Object value, int maxRows) {
-    NotebookContext.ofCaller("display").display().show(value, maxRows);
+  public static String display(@Nullable Object value, int maxRows) {
+    return NotebookContext.ofCaller("display").display().show(value, maxRows);
+  }
+
+  /** Shows a value in the forms that are named: {@code display("# Title", "text/markdown")}. */
+  public static String display(@Nullable Object value, String... mimeTypes) {
+    return display(render(value, mimeTypes));
+  }
+
+  /** What {@code display} would show, as a value that a cell can end in. */
+  public static MimeBundle render(@Nullable Object value, String... mimeTypes) {
+    return NotebookContext.ofCaller("render").display().render(value, List.of(mimeTypes));
+  }
+
+  /** Replaces the output for which {@code display} returned an id. */
+  public static void updateDisplay(String id, @Nullable Object value, String... mimeTypes) {
+    NotebookContext.ofCaller("updateDisplay").display().update(id, render(value, mimeTypes));
+  }
+
+  /** Short for {@code System.out.printf}. */
+  @SuppressWarnings("AnnotateFormatMethod")
+  public static void printf(String format, @Nullable Object... arguments) {
+    System.out.printf(format, arguments);
   }
 
   /** Shows HTML. An image at {@code /files/x} is taken from {@code dbfs:/FileStore/x}. */

@@ -1,14 +1,16 @@
 package dev.kiln.workspace;
 
 import dev.kiln.home.Redactor;
-import dev.kiln.kernel.bytecode.CellClasses;
+import dev.kiln.kernel.bytecode.Instrumenter;
 import dev.kiln.magics.maven.Libraries;
 import dev.kiln.spark.catalog.internal.CatalogSettings;
+import dev.kiln.spark.encoders.internal.StoredObjects;
 import dev.kiln.spark.encoders.internal.TypeEncoders;
 import dev.kiln.spark.options.internal.DatabricksOptions;
 import dev.kiln.spark.session.LateSettings;
 import dev.kiln.spark.session.internal.SettingsInfo;
 import dev.kiln.spark.shuffle.StableHash;
+import dev.kiln.spark.udfs.internal.BoundUdfs;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -34,6 +36,7 @@ import org.apache.spark.sql.RuntimeConfig;
 import org.apache.spark.sql.SQLContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.expressions.UserDefinedFunction;
 import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
@@ -58,7 +61,7 @@ public final class SparkCallRedirects {
 
   private SparkCallRedirects() {}
 
-  static void install(CellClasses classes) {
+  static void install(Instrumenter classes) {
     List.of(
             SparkSession.Builder.class,
             SparkSession.class,
@@ -72,6 +75,9 @@ public final class SparkCallRedirects {
             JavaSparkContext.class,
             SparkContext.class)
         .forEach(owner -> classes.redirects().add(owner, SparkCallRedirects.class));
+    classes.redirects().add(UserDefinedFunction.class, BoundUdfs.Calls.class);
+    List.of(Encoders.class, JavaSparkContext.class)
+        .forEach(owner -> classes.redirects().add(owner, StoredObjects.class));
     classes.adaptWith(
         batch -> batch.forEach(type -> type.methods.forEach(SparkCallRedirects::shareContext)));
   }
@@ -140,8 +146,10 @@ public final class SparkCallRedirects {
   /** Spark takes a record for a bean with no properties, and makes no columns. */
   @SuppressWarnings("unchecked")
   public static Dataset<Row> createDataFrame(SparkSession session, List<?> values, Class<?> type) {
-    return type.isRecord()
-        ? session.createDataset((List<Object>) values, TypeEncoders.of(type)).toDF()
+    return TypeEncoders.hasRecord(type)
+        ? session
+            .createDataset((List<Object>) values, TypeEncoders.ofBean((Class<Object>) type))
+            .toDF()
         : session.createDataFrame(values, type);
   }
 
@@ -152,8 +160,10 @@ public final class SparkCallRedirects {
 
   @SuppressWarnings("unchecked")
   public static Dataset<Row> createDataFrame(SparkSession session, RDD<?> values, Class<?> type) {
-    return type.isRecord()
-        ? session.createDataset((RDD<Object>) values, TypeEncoders.of(type)).toDF()
+    return TypeEncoders.hasRecord(type)
+        ? session
+            .createDataset((RDD<Object>) values, TypeEncoders.ofBean((Class<Object>) type))
+            .toDF()
         : session.createDataFrame(values, type);
   }
 
@@ -183,7 +193,7 @@ public final class SparkCallRedirects {
   }
 
   public static <T> Encoder<T> bean(Class<T> type) {
-    return type.isRecord() ? TypeEncoders.of(type) : Encoders.bean(type);
+    return TypeEncoders.ofBean(type);
   }
 
   /** Spark would look only in the partition that the enum's own hash code points to. */

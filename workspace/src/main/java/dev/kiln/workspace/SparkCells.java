@@ -5,17 +5,18 @@ import com.sun.source.tree.LambdaExpressionTree;
 import com.sun.source.tree.MethodInvocationTree;
 import com.sun.source.util.TreeScanner;
 import dev.kiln.kernel.Kernel;
-import dev.kiln.kernel.bytecode.CellClasses;
+import dev.kiln.kernel.bytecode.Instrumenter;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
 import dev.kiln.kernel.eval.CellCodePlugin;
+import dev.kiln.kernel.libraries.ClassPath;
+import dev.kiln.kernel.loading.CodeGraph;
 import dev.kiln.kernel.source.SourceEdits;
 import dev.kiln.kernel.source.Unit;
 import dev.kiln.spark.session.NotebookSession;
 import dev.kiln.spark.session.internal.SessionParts;
 import dev.kiln.spark.tasks.CellClassFiles;
-import dev.kiln.spark.tasks.FieldRewriter;
-import dev.kiln.spark.tasks.TypeRewriter;
+import dev.kiln.spark.tasks.bytecode.TaskCode;
 import dev.kiln.spark.udfs.TypedLambda;
 import dev.kiln.spark.udfs.internal.RegisteredFunctions;
 import dev.kiln.workspace.completion.LiteralCompleter;
@@ -47,18 +48,20 @@ public final class SparkCells implements CellCodePlugin {
   private final NotebookSession spark;
   private final LiteralCompleter literals;
 
-  private SparkCells(NotebookSession spark, LiteralCompleter literals) {
+  private final ClassPath libraries;
+
+  private SparkCells(NotebookSession spark, LiteralCompleter literals, ClassPath libraries) {
+    this.libraries = libraries;
     this.spark = spark;
     this.literals = literals;
   }
 
   public static void install(
       Kernel kernel, NotebookSession spark, Path scratch, LiteralCompleter literals) {
-    CellClasses classes = kernel.java().classes();
+    Instrumenter classes = kernel.java().instrumenter();
     SparkCallRedirects.install(classes);
     classes.redirects().add(Prelude.class, PreludeFields.class);
-    classes.adaptWith(batch -> batch.forEach(TypeRewriter::rewrite));
-    classes.adaptWith(new FieldRewriter(classes.loader())::rewrite);
+    classes.adaptWith(new TaskCode(kernel.java().classLoader().graph())::rewrite);
     Map<String, byte[]> unwritten = new HashMap<>();
     classes.onLoad(
         batch -> {
@@ -73,7 +76,9 @@ public final class SparkCells implements CellCodePlugin {
                 .warn("A cluster's executors can't get this cell's code yet: " + e.getMessage());
           }
         });
-    kernel.java().add(new SparkCells(spark, literals));
+    kernel
+        .java()
+        .add(new SparkCells(spark, literals, kernel.java().classLoader().shared().classPath()));
   }
 
   /** Keeps the full types of a lambda that is passed to {@code udf}: see {@link TypedLambda}. */
@@ -97,13 +102,14 @@ public final class SparkCells implements CellCodePlugin {
         }
         return super.visitMethodInvocation(call, null);
       }
-    }.scan(unit.tree(), null);
+    }.scan(unit.trees(), null);
   }
 
   /** Only code that can reach Spark waits for it. */
   @Override
-  public void beforeRun(Code code, Set<String> reachable) throws IOException, InterruptedException {
-    if (reachable.stream().anyMatch(name -> SPARK_PACKAGES.stream().anyMatch(name::startsWith))) {
+  public void beforeRun(Code code, CodeGraph.Reach reach) throws IOException, InterruptedException {
+    if (reach.classes().stream()
+        .anyMatch(name -> SPARK_PACKAGES.stream().anyMatch(name::startsWith))) {
       spark.awaitFor(code.callSite());
     }
   }
@@ -117,6 +123,16 @@ public final class SparkCells implements CellCodePlugin {
         .orElse(Map.of())
         .forEach((name, code) -> held.put("The registered UDF " + name, code));
     return held;
+  }
+
+  @Override
+  public boolean reserves(String typeName) {
+    return TaskCode.isReserved(typeName, libraries);
+  }
+
+  @Override
+  public boolean runsCodeInBackground() {
+    return spark.running().filter(session -> session.streams().active().length > 0).isPresent();
   }
 
   @Override

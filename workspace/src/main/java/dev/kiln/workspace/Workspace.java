@@ -92,7 +92,7 @@ public final class Workspace {
 
   /** Opens the notebook that a front end talks to. Its compiler starts in the background. */
   public NotebookContext openNotebook() {
-    NotebookContext notebook = NotebookContext.topLevel(this, new Kernel(output, scratch, loader));
+    NotebookContext notebook = NotebookContext.topLevel(this, new Kernel(output, loader));
     Kernel kernel = notebook.kernel();
     new FileRequests(dbfs, scratch).addTo(kernel);
     new SparkRequests(spark).addTo(kernel);

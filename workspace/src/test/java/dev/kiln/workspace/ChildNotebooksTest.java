@@ -211,10 +211,21 @@ class ChildNotebooksTest {
   void itsVariablesCanEvenIfSparkHasLoadedItsClasses() throws Exception {
     write(
         "worker",
-        "record Mine(int n) {} var big = new byte[9]; sc.parallelize(List.of(1)).map(n -> new Mine(n)).collect();",
+        "record Mine(int n) {} var big = new byte[9]; sc.parallelize(List.of(1)).map(n -> new Mine(n + big.length)).collect();",
         "System.getProperties().put(\"watched\", new java.lang.ref.WeakReference<>(big));");
     NOTEBOOK.run("dbutils.notebook.run(\"worker\", 0);");
     awaitCollectionOfWatched();
+  }
+
+  @Test
+  void codeThatOutlivesItsChildFailsByName() throws Exception {
+    write(
+        "leaver",
+        "String word = \"a\"; System.getProperties().put(\"left\", (Supplier<String>) () -> word);");
+    assertThat(
+            NOTEBOOK.error(
+                "dbutils.notebook.run(\"leaver\", 0); ((Supplier<?>) System.getProperties().remove(\"left\")).get()"))
+        .contains("word belongs to a child notebook that has ended");
   }
 
   @Test

@@ -63,7 +63,7 @@ public final class Pictures {
         .filter(type -> type.startsWith("image/"));
   }
 
-  static String base64(byte[] image) {
+  public static String base64(byte[] image) {
     if (image.length > MAX_BYTES) {
       throw new IllegalArgumentException("An image can be 20 MB at most.");
     }

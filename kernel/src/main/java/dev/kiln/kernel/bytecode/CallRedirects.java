@@ -1,6 +1,7 @@
 package dev.kiln.kernel.bytecode;
 
 import java.lang.reflect.Modifier;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -12,6 +13,7 @@ import org.objectweb.asm.tree.FieldInsnNode;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
+import org.objectweb.asm.tree.TypeInsnNode;
 
 /** Library methods and fields that cell code is made to reach through a replacement. */
 public final class CallRedirects {
@@ -19,6 +21,7 @@ public final class CallRedirects {
   private record Call(String owner, String name, String descriptor) {}
 
   private final Map<Call, String> replacements = new HashMap<>();
+  private final Map<String, String> subclasses = new HashMap<>();
 
   /**
    * Sends uses of {@code owner}'s members to the public static methods of {@code replacement} that
@@ -36,18 +39,36 @@ public final class CallRedirects {
     }
   }
 
+  /** Has {@code new} make a subclass, which must have the same public constructors. */
+  public void addSubclass(Class<?> subclass) {
+    subclasses.put(Type.getInternalName(subclass.getSuperclass()), Type.getInternalName(subclass));
+  }
+
   void apply(MethodNode method) {
+    // A constructor's call with no "new" before it is that of a superclass.
+    int created = 0;
     for (AbstractInsnNode instruction : method.instructions.toArray()) {
-      if (instruction instanceof InvokeDynamicInsnNode lambda
-          && lambda.bsm.getName().equals("metafactory")
+      if (instruction instanceof TypeInsnNode creation
+          && creation.getOpcode() == Opcodes.NEW
+          && subclasses.containsKey(creation.desc)) {
+        creation.desc = subclasses.get(creation.desc);
+        created++;
+      } else if (instruction instanceof MethodInsnNode call
+          && created > 0
+          && call.name.equals("<init>")
+          && subclasses.containsKey(call.owner)) {
+        call.owner = subclasses.get(call.owner);
+        created--;
+      } else if (instruction instanceof InvokeDynamicInsnNode lambda
+          && ClassFiles.isLambda(lambda)
           && lambda.bsmArgs[1] instanceof Handle target) {
-        // A method reference. Serializable ones are left: their target is checked on arrival.
+        // A method reference.
         replacementOf(
                 target.getOwner(),
                 target.getName(),
                 target.getDesc(),
                 target.getTag() == Opcodes.H_INVOKESTATIC)
-            .ifPresent(replacement -> lambda.bsmArgs[1] = replacement);
+            .ifPresent(replacement -> retarget(lambda, replacement));
       } else {
         replacementOf(instruction)
             .map(
@@ -57,6 +78,18 @@ public final class CallRedirects {
             .ifPresent(call -> method.instructions.set(instruction, call));
       }
     }
+  }
+
+  /**
+   * A receiver that a method reference captures must have exactly the type of the static method's
+   * parameter.
+   */
+  public static void retarget(InvokeDynamicInsnNode reference, Handle staticMethod) {
+    Type[] captured =
+        Arrays.copyOf(
+            Type.getArgumentTypes(staticMethod.getDesc()), Type.getArgumentCount(reference.desc));
+    reference.desc = Type.getMethodDescriptor(Type.getReturnType(reference.desc), captured);
+    reference.bsmArgs[1] = staticMethod;
   }
 
   private Optional<Handle> replacementOf(AbstractInsnNode instruction) {

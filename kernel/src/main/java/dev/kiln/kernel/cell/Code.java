@@ -23,4 +23,8 @@ public record Code(Cell cell, int start, int end) {
   public String callSite() {
     return cell.label() + " line " + at(0).line();
   }
+
+  public boolean contains(Location place) {
+    return place.cell().equals(cell) && place.offset() >= start && place.offset() < end;
+  }
 }

@@ -2,9 +2,9 @@ package dev.kiln.kernel.errors;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.kiln.kernel.bytecode.CellNames;
 import dev.kiln.kernel.cell.Cell;
 import dev.kiln.kernel.cell.CellFailure;
+import dev.kiln.kernel.cell.CellNames;
 import dev.kiln.kernel.cell.FailedAt;
 import dev.kiln.kernel.cell.Location;
 import dev.kiln.kernel.result.CellResult;
@@ -37,7 +37,8 @@ public final class ErrorReports {
   private static final int MAX_CAUSES = 6;
   private static final Pattern EMBEDDED_TRACE = Pattern.compile("\\R\\s+at \\S+\\(");
   private static final Pattern FRAME =
-      Pattern.compile("(REPL\\.[\\w$]+)\\.([\\w$<>]+)\\([^:)]*:(\\d+)\\)");
+      Pattern.compile(
+          "([\\p{javaJavaIdentifierPart}.]+)\\.([\\p{javaJavaIdentifierPart}<>]+)\\([^:)]*:(\\d+)\\)");
 
   private final Function<StackTraceElement, Optional<Location>> locator;
   private final UnaryOperator<String> filter;

@@ -2,11 +2,11 @@ package dev.kiln.kernel.eval;
 
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
+import dev.kiln.kernel.loading.CodeGraph;
 import dev.kiln.kernel.source.SourceEdits;
 import dev.kiln.kernel.source.Unit;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** How an engine such as Spark takes part in Java cells. Called on the cell thread. */
 public interface CellCodePlugin {
@@ -17,9 +17,19 @@ public interface CellCodePlugin {
    * Called before compiled code runs.
    *
    * @param code what it was compiled from
-   * @param reachable the internal names of the classes that it can reach
+   * @param reach what it can lead to
    */
-  default void beforeRun(Code code, Set<String> reachable) throws Exception {}
+  default void beforeRun(Code code, CodeGraph.Reach reach) throws Exception {}
+
+  /** Whether a type with this qualified name would be mistaken for one of the engine's. */
+  default boolean reserves(String typeName) {
+    return false;
+  }
+
+  /** Whether the engine may call the notebook's code when no cell is running, as a stream does. */
+  default boolean runsCodeInBackground() {
+    return false;
+  }
 
   /** Values that the engine keeps for the user outside variables, by how the user knows them. */
   default Map<String, Object> heldValues() {

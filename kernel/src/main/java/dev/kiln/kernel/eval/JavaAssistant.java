@@ -2,55 +2,58 @@ package dev.kiln.kernel.eval;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.kiln.kernel.bytecode.CellNames;
-import dev.kiln.kernel.cell.Cell;
+import dev.kiln.kernel.cell.CellNames;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
 import dev.kiln.kernel.cell.Interruption;
 import dev.kiln.kernel.cell.Readiness;
-import dev.kiln.kernel.source.CellSplitter;
+import dev.kiln.kernel.definitions.CellCompiler;
+import dev.kiln.kernel.definitions.Declarations;
+import dev.kiln.kernel.definitions.Definition;
+import dev.kiln.kernel.definitions.Variable;
+import dev.kiln.kernel.imports.Import;
+import dev.kiln.kernel.libraries.ClassPath;
+import dev.kiln.kernel.source.CompileFailure;
 import dev.kiln.kernel.source.JavaText;
-import java.util.Comparator;
+import dev.kiln.kernel.source.UnitParser;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import jdk.jshell.SourceCodeAnalysis;
-import jdk.jshell.SourceCodeAnalysis.Completeness;
-import jdk.jshell.SourceCodeAnalysis.Documentation;
-import jdk.jshell.SourceCodeAnalysis.Suggestion;
+import javax.lang.model.element.Element;
+import javax.lang.model.element.ElementKind;
+import javax.lang.model.element.ExecutableElement;
+import javax.lang.model.type.ExecutableType;
+import javax.lang.model.util.ElementFilter;
 
 /** Completion, signatures and completeness for Java that is being typed. Runs none of it. */
 public final class JavaAssistant {
   private static final int MAX_SIGNATURES = 30;
-  private static final Pattern PACKAGE = Pattern.compile("\\b(?:[a-z]\\w*\\.){2,}(?=[A-Z])");
-  private static final Pattern NOT_A_STATEMENT =
-      Pattern.compile(
-          "(import|public|private|static|sealed|abstract)\\b|[\\w<>\\[\\], ?.]+\\s\\w+\\s*\\([^=]*\\{");
+  private static final Pattern IMPORT =
+      Pattern.compile("(?:^|[;}\\n])\\s*+import\\s++(static\\s++)?([\\w$.]*+)\\z");
 
-  private final SourceCodeAnalysis analysis;
-  private final Map<String, Variable> variables;
-  private final NavigableSet<String> packages;
+  private final UnitParser parser;
+  private final CellCompiler compiler;
+  private final ClassPath classPath;
   private final List<CellCodePlugin> plugins;
 
   JavaAssistant(
-      SourceCodeAnalysis analysis,
-      Map<String, Variable> variables,
-      NavigableSet<String> packages,
-      List<CellCodePlugin> plugins) {
-    this.packages = packages;
-    this.analysis = analysis;
-    this.variables = variables;
+      UnitParser parser, CellCompiler compiler, ClassPath classPath, List<CellCodePlugin> plugins) {
+    this.parser = parser;
+    this.compiler = compiler;
+    this.classPath = classPath;
     this.plugins = plugins;
   }
 
   /** Completes code that ends at the cursor. */
   public Completions complete(Code typed) {
-    String masked = JavaText.masked(typed.text() + "x");
+    String text = typed.text();
+    String masked = JavaText.masked(text + "x");
     if (masked.endsWith("_")) {
       int literal = masked.lastIndexOf('"') + 1;
       return plugins.stream()
@@ -63,23 +66,19 @@ public final class JavaAssistant {
     if (masked.endsWith(" ")) {
       return Completions.none(typed.end());
     }
-    String context = contextOf(typed);
-    int[] anchor = {context.length()};
-    Stream<String> suggested =
-        Interruption.shielded(
-                () -> analysis.completionSuggestions(context, context.length(), anchor))
-            .stream()
-            .sorted(Comparator.comparing(suggestion -> !suggestion.matchesType()))
-            .map(Suggestion::continuation);
+    String prefix = lastWord(text);
     List<String> matches =
-        Stream.concat(suggested, packagesAt(context))
-            .filter(name -> !name.contains("$") && !name.startsWith("REPL"))
-            .filter(name -> plugins.stream().noneMatch(plugin -> plugin.hides(name)))
-            .distinct()
-            .toList();
+        Interruption.shielded(
+            () ->
+                namesAfter(text, prefix)
+                    .filter(name -> name.startsWith(prefix) && !name.contains("$"))
+                    .filter(name -> plugins.stream().noneMatch(plugin -> plugin.hides(name)))
+                    .distinct()
+                    .sorted()
+                    .toList());
     return matches.isEmpty()
         ? Completions.none(typed.end())
-        : new Completions(typed.end() - (context.length() - anchor[0]), matches);
+        : new Completions(typed.end() - prefix.length(), matches);
   }
 
   /** Describes the name at the cursor, or else the call that the cursor is in. */
@@ -89,91 +88,164 @@ public final class JavaAssistant {
     while (end < cell.length() && Character.isJavaIdentifierPart(cell.charAt(end))) {
       end++;
     }
-    String context = contextOf(new Code(typed.cell(), typed.start(), end));
-    Matcher name =
-        Pattern.compile("(?<![.\\p{javaJavaIdentifierPart}])\\p{javaJavaIdentifierPart}++\\z")
-            .matcher(JavaText.masked(context));
-    Variable variable = name.find() ? variables.get(name.group()) : null;
-    if (variable != null && !cell.startsWith("(", end)) {
+    String text = cell.substring(typed.start(), end);
+    String masked = JavaText.masked(text);
+    String name = lastWord(masked);
+    Variable variable = compiler.declarations().variables().get(name);
+    if (variable != null && !masked.endsWith("." + name) && !cell.startsWith("(", end)) {
       return Optional.of(variable.describe(filter));
     }
-    return Stream.of(context + "(", context, context.substring(0, openCall(context) + 1))
-        .map(this::signatures)
-        .filter(text -> !text.isEmpty())
+    Stream<Integer> calls =
+        JavaText.openBrackets(masked).stream().filter(open -> masked.charAt(open) == '(').limit(1);
+    return Stream.concat(Stream.of(text.length()), calls)
+        .map(nameEnd -> masked.substring(0, nameEnd).replaceFirst("\\s*(<>)?\\s*$", "").length())
+        .filter(nameEnd -> lastWord(masked.substring(0, nameEnd)).matches("[^_\\d].*"))
+        .map(nameEnd -> Interruption.shielded(() -> signatures(text.substring(0, nameEnd))))
+        .filter(found -> !found.isEmpty())
         .findFirst();
   }
 
   public Readiness readiness(Code code) {
-    List<CellSplitter.Piece> pieces = CellSplitter.split(code, analysis);
-    Completeness last =
-        pieces.isEmpty() ? Completeness.EMPTY : pieces.get(pieces.size() - 1).completeness();
-    return switch (last) {
-      case COMPLETE, COMPLETE_WITH_SEMI, EMPTY -> Readiness.COMPLETE;
-      case CONSIDERED_INCOMPLETE, DEFINITELY_INCOMPLETE -> Readiness.INCOMPLETE;
-      case UNKNOWN -> Readiness.INVALID;
-    };
+    try {
+      Interruption.shielded(() -> parser.parse(code));
+      return Readiness.COMPLETE;
+    } catch (CompileFailure failure) {
+      String masked = JavaText.masked(code.text()).stripTrailing();
+      boolean isOpen =
+          !JavaText.openBrackets(masked).isEmpty()
+              || masked.contains("/*")
+              || JavaText.masked(code.text() + "\nx").endsWith("_");
+      return isOpen || failure.firstOffset() >= code.start() + masked.length() - 1
+          ? Readiness.INCOMPLETE
+          : Readiness.INVALID;
+    }
   }
 
-  /** The next parts of packages' names, in an import or after a dot. */
-  private Stream<String> packagesAt(String context) {
-    int start = context.length();
-    while (start > 0
-        && (context.charAt(start - 1) == '.'
-            || Character.isJavaIdentifierPart(context.charAt(start - 1)))) {
+  private Stream<String> namesAfter(String text, String prefix) {
+    Matcher inImport = IMPORT.matcher(JavaText.masked(text));
+    if (inImport.find()) {
+      String container =
+          inImport.group(2).substring(0, Math.max(0, inImport.group(2).lastIndexOf('.')));
+      return Stream.concat(
+          inPackage(container, prefix),
+          inImport.group(1) == null
+              ? Stream.empty()
+              : compiler.libraries().staticMembersOf(container).stream());
+    }
+    NamesAtCursor names = new NamesAtCursor(text, prefix, parser, compiler);
+    Map<String, List<Element>> byName =
+        names.candidates().stream()
+            .map(NamesAtCursor.Candidate::element)
+            .collect(Collectors.groupingBy(element -> element.getSimpleName().toString()));
+    Stream<String> members =
+        byName.values().stream()
+            .flatMap(same -> same.stream().map(element -> completionOf(element, same)));
+    if (!names.isQualified()) {
+      return Stream.concat(members, unqualifiedNames(prefix));
+    }
+    return Stream.concat(
+        members,
+        names.followsArray()
+            ? Stream.of("length")
+            : names.packageName().isEmpty()
+                ? Stream.empty()
+                : inPackage(names.packageName(), prefix));
+  }
+
+  private static String completionOf(Element element, List<Element> sameName) {
+    boolean takesArguments =
+        ElementFilter.methodsIn(sameName).stream()
+            .anyMatch(method -> !method.getParameters().isEmpty());
+    return element.getSimpleName()
+        + (element.getKind() != ElementKind.METHOD ? "" : takesArguments ? "(" : "()");
+  }
+
+  /** Variables and types. */
+  private Stream<String> unqualifiedNames(String prefix) {
+    Declarations declared = compiler.declarations();
+    Stream<String> imported =
+        Stream.concat(declared.imports().all(), Stream.of(new Import(false, "java.lang", "*")))
+            .filter(each -> !each.isStatic())
+            .flatMap(
+                each ->
+                    each.isWildcard()
+                        ? typesIn(each.container(), prefix)
+                        : Stream.of(each.member()));
+    return Stream.of(
+            declared.variables().keySet().stream(),
+            declared.usable().filter(Definition::isType).map(Definition::name),
+            imported)
+        .flatMap(names -> names);
+  }
+
+  /** A package's types, and the next parts of the packages below it. */
+  private Stream<String> inPackage(String packageName, String prefix) {
+    String start = packageName.isEmpty() ? "" : packageName + ".";
+    Stream<String> ofNotebook =
+        compiler
+            .declarations()
+            .usable()
+            .filter(Definition::isType)
+            .map(Definition::className)
+            .filter(name -> name.startsWith(start));
+    Stream<String> packages =
+        classPath.packagesStartingWith(start + prefix).stream().map(name -> name + ".");
+    return Stream.concat(
+        Stream.concat(ofNotebook, packages)
+            .map(name -> name.substring(start.length()).replaceFirst("\\..*", "."))
+            .filter(name -> javax.lang.model.SourceVersion.isName(name.replace(".", ""))),
+        packageName.isEmpty() ? Stream.empty() : typesIn(packageName, prefix));
+  }
+
+  private Stream<String> typesIn(String packageName, String prefix) {
+    return classPath.classNamesIn(packageName).stream()
+        .filter(
+            name ->
+                name.startsWith(prefix)
+                    && !name.contains("$")
+                    && compiler.libraries().hasPublicType(packageName, name));
+  }
+
+  private String signatures(String upToName) {
+    String name = lastWord(upToName);
+    return new NamesAtCursor(upToName, name, parser, compiler)
+        .candidates().stream()
+            .filter(
+                candidate ->
+                    candidate.element().getKind() == ElementKind.CONSTRUCTOR
+                        || (candidate.element().getKind() == ElementKind.METHOD
+                            && candidate.element().getSimpleName().contentEquals(name)))
+            .map(
+                candidate ->
+                    signatureOf(
+                        (ExecutableElement) candidate.element(), (ExecutableType) candidate.type()))
+            .map(signature -> CellNames.withoutPackages(CellNames.plain(signature)))
+            .filter(signature -> !signature.contains("$"))
+            .distinct()
+            .limit(MAX_SIGNATURES)
+            .collect(joining("\n"));
+  }
+
+  private static String signatureOf(ExecutableElement method, ExecutableType type) {
+    String parameters =
+        IntStream.range(0, method.getParameters().size())
+            .mapToObj(
+                i ->
+                    type.getParameterTypes().get(i)
+                        + " "
+                        + method.getParameters().get(i).getSimpleName())
+            .collect(joining(", ", "(", ")"));
+    String owner = method.getEnclosingElement().getSimpleName().toString();
+    return method.getKind() == ElementKind.CONSTRUCTOR
+        ? owner + parameters
+        : type.getReturnType() + " " + owner + "." + method.getSimpleName() + parameters;
+  }
+
+  private static String lastWord(String text) {
+    int start = text.length();
+    while (start > 0 && Character.isJavaIdentifierPart(text.charAt(start - 1))) {
       start--;
     }
-    String typed = context.substring(start);
-    int part = typed.lastIndexOf('.') + 1;
-    return part == 0 && !context.startsWith("import ")
-        ? Stream.empty()
-        : packages.tailSet(typed).stream()
-            .takeWhile(name -> name.startsWith(typed))
-            .map(name -> name.substring(part).split("\\.", 2)[0])
-            .filter(javax.lang.model.SourceVersion::isName)
-            .map(name -> name + ".");
-  }
-
-  private String signatures(String code) {
-    return Interruption.shielded(() -> analysis.documentation(code, code.length(), false)).stream()
-        .map(Documentation::signature)
-        .map(signature -> PACKAGE.matcher(CellNames.plain(signature)).replaceAll(""))
-        .filter(signature -> !signature.contains("$"))
-        .distinct()
-        .limit(MAX_SIGNATURES)
-        .collect(joining("\n"));
-  }
-
-  /** The piece being typed, after the cell's earlier statements, whose variables it may use. */
-  private String contextOf(Code typed) {
-    // The mark keeps a piece open at the cursor, even after a semicolon.
-    Code marked = new Cell("", typed.text() + "x").code();
-    List<String> pieces =
-        CellSplitter.split(marked, analysis).stream().map(piece -> piece.code().text()).toList();
-    if (pieces.isEmpty()) {
-      return "";
-    }
-    String last = pieces.get(pieces.size() - 1);
-    String current = last.substring(0, last.length() - 1);
-    String earlier =
-        pieces.stream()
-            .limit(pieces.size() - 1L)
-            .filter(piece -> !NOT_A_STATEMENT.matcher(piece).lookingAt())
-            .collect(joining("\n"));
-    return earlier.isEmpty() || NOT_A_STATEMENT.matcher(current).lookingAt()
-        ? current
-        : "{" + earlier + "\n" + current;
-  }
-
-  /** The position of the innermost parenthesis that is still open, or -1. */
-  private static int openCall(String code) {
-    String masked = JavaText.masked(code);
-    int depth = 0;
-    for (int i = masked.length() - 1; i >= 0; i--) {
-      depth += masked.charAt(i) == ')' ? 1 : masked.charAt(i) == '(' ? -1 : 0;
-      if (depth < 0) {
-        return i;
-      }
-    }
-    return -1;
+    return text.substring(start);
   }
 }

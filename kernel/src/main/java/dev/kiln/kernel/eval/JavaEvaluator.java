@@ -1,97 +1,134 @@
 package dev.kiln.kernel.eval;
 
-import com.sun.source.tree.ExpressionStatementTree;
-import dev.kiln.kernel.bytecode.CellClasses;
-import dev.kiln.kernel.bytecode.CellNames;
-import dev.kiln.kernel.bytecode.References;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.kiln.kernel.bytecode.Instrumenter;
+import dev.kiln.kernel.bytecode.Linker;
+import dev.kiln.kernel.bytecode.SourceLines;
 import dev.kiln.kernel.cell.Cell;
-import dev.kiln.kernel.cell.CellFailure;
+import dev.kiln.kernel.cell.CellNames;
 import dev.kiln.kernel.cell.Code;
-import dev.kiln.kernel.cell.FailedAt;
 import dev.kiln.kernel.cell.Interruption;
 import dev.kiln.kernel.cell.Location;
-import dev.kiln.kernel.eval.internal.SnippetNumbers;
+import dev.kiln.kernel.definitions.CellCompiler;
+import dev.kiln.kernel.definitions.CellStep;
+import dev.kiln.kernel.definitions.Evaluated;
+import dev.kiln.kernel.definitions.Variable;
+import dev.kiln.kernel.imports.Imports;
 import dev.kiln.kernel.loading.CellClassLoader;
+import dev.kiln.kernel.loading.CodeGraph;
+import dev.kiln.kernel.loading.Slot;
 import dev.kiln.kernel.runtime.HeapGuard;
-import dev.kiln.kernel.runtime.Threads;
-import dev.kiln.kernel.source.CellPlan;
-import dev.kiln.kernel.source.CellSplitter;
-import dev.kiln.kernel.source.SealedTypes;
-import dev.kiln.kernel.source.SourceEdits;
+import dev.kiln.kernel.source.Segments;
 import dev.kiln.kernel.source.Unit;
 import dev.kiln.kernel.source.UnitParser;
-import java.lang.reflect.Field;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
-import jdk.jshell.JShell;
-import jdk.jshell.Snippet;
-import jdk.jshell.SourceCodeAnalysis;
-import jdk.jshell.VarSnippet;
-import jdk.jshell.spi.SPIResolutionException;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Runs Java cells. Only the cell thread may use it, but for the class loader and locations. */
 public final class JavaEvaluator {
   private record Value(@Nullable Object value) implements Evaluated {}
 
-  /** The parts that are slow to make, and so are made in the background. */
-  private record Compiler(
-      Definitions definitions, UnitParser parser, RedefinitionNotices notices) {}
+  /** The parts that a notebook with no Java cell never needs. */
+  private record Tools(UnitParser parser, CellCompiler compiler, RedefinitionNotices notices) {}
 
-  private static final int NUMBERS_OF_FIRST_NOTEBOOK = 1_000_000;
-  private static final int NUMBERS_OF_LATER_NOTEBOOK = 10_000;
-
+  private final CellClassLoader loader;
+  private final Instrumenter instrumenter;
+  private final SourceLines lines = new SourceLines();
+  private final Consumer<String> notify;
+  private final List<CellCodePlugin> plugins = new ArrayList<>();
   private final Map<String, Variable> lastDeclared = new LinkedHashMap<>();
   private final Set<Variable> everDeclared = new HashSet<>();
-  private final Path replacedTypes;
-  private final Consumer<String> notify;
-  private final CellClasses classes;
-  private final SourceLines lines = new SourceLines();
-  private final List<CellCodePlugin> plugins = new ArrayList<>();
-  private final CompletableFuture<Boolean> needed = new CompletableFuture<>();
-  private final Set<Path> jarsOfCompiler = new HashSet<>();
-  private Supplier<List<Path>> addedJars = List::of;
-  private volatile CompletableFuture<Compiler> compiler =
-      CompletableFuture.failedFuture(new IllegalStateException("Not started"));
+  private Supplier<List<Path>> usersJars = List::of;
+  private int knownJars;
+  private List<String> defaultImports = List.of();
+  private volatile @Nullable Tools tools;
 
-  /**
-   * Makes an evaluator with no imports.
-   *
-   * @param scratch a folder for its own use
-   * @param notify receives notices about redefinitions
-   */
-  public JavaEvaluator(Path scratch, CellClassLoader loader, Consumer<String> notify) {
-    this.replacedTypes = scratch.resolve("replaced-types");
+  /** Makes an evaluator with no imports. {@code notify} receives notices about redefinitions. */
+  public JavaEvaluator(CellClassLoader loader, Consumer<String> notify) {
+    this.loader = loader;
     this.notify = notify;
-    this.classes = new CellClasses(loader, replacedTypes);
+    instrumenter = new Instrumenter(loader);
   }
 
   /**
-   * Ends the compiler, and empties the variables that no method, class or lambda reads. The JVM
-   * keeps the classes that Spark has loaded by name, and would keep those variables with them.
+   * Says what cells are compiled with.
+   *
+   * @param jars gives the user's own libraries, and may wait for them to join the class loader
+   * @param imports each a class, a package ({@code java.util.*}) or members ({@code static a.B.*}).
+   *     The user's own win over them.
+   */
+  public void configure(Supplier<List<Path>> jars, List<String> imports) {
+    usersJars = jars;
+    defaultImports = imports;
+  }
+
+  /**
+   * Compiles a sample that is never run, so that a first cell finds javac loaded. Any thread may
+   * call it.
+   */
+  public void warmUp() {
+    if (tools == null) {
+      JavaEvaluator scratch = new JavaEvaluator(loader.shared().newCellLoader(), notice -> {});
+      scratch.configure(List::of, defaultImports);
+      Code sample =
+          new Cell(
+                  "",
+                  "var sample = java.util.List.of(1).stream().map(n -> \"a\" + n).toList(); sample")
+              .code();
+      List<Unit> units = scratch.tools().parser().parse(sample);
+      scratch.tools().compiler().compile(sample, units, units);
+      scratch.close();
+    }
+  }
+
+  /**
+   * Ends the compiler, and empties variables. The JVM keeps the classes that Spark has loaded by
+   * name, and would keep their variables with them. Those that code reads stay if a thread or a
+   * plugin is still running that code.
    */
   public void close() {
-    CompletableFuture<Compiler> ending = compiler;
-    compiler = CompletableFuture.failedFuture(new IllegalStateException("The notebook has ended"));
-    needed.cancel(false);
-    var unused = ending.thenAccept(ended -> ended.definitions().shell().close());
-    Set<String> stillRead = classes.references().keptByAnyValue();
-    everDeclared.stream()
-        .filter(variable -> !stillRead.contains(References.keyOf(variable.slot())))
-        .forEach(Variable::release);
+    Map<Boolean, List<Variable>> byUse =
+        everDeclared.stream()
+            .collect(
+                Collectors.partitioningBy(
+                    variable -> loader.graph().isUsedOutsideStatements(variable.slot())));
+    requireNonNull(byUse.get(false)).forEach(Variable::release);
+    List<Variable> used = requireNonNull(byUse.get(true));
+    if (!used.isEmpty()
+        && plugins.stream().noneMatch(CellCodePlugin::runsCodeInBackground)
+        && !loader.isRunning()) {
+      loader.setReleasedVariables();
+      used.forEach(Variable::release);
+    }
+    Tools ended = tools;
+    tools = null;
+    if (ended != null) {
+      try {
+        ended.compiler().close();
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
   }
 
   /** The variables that the last cell declared. */
@@ -100,11 +137,11 @@ public final class JavaEvaluator {
   }
 
   public CellClassLoader classLoader() {
-    return classes.loader();
+    return loader;
   }
 
-  public CellClasses classes() {
-    return classes;
+  public Instrumenter instrumenter() {
+    return instrumenter;
   }
 
   public void add(CellCodePlugin plugin) {
@@ -112,221 +149,115 @@ public final class JavaEvaluator {
   }
 
   public JavaAssistant assistant() {
-    showNewJarsToCompiler();
     return new JavaAssistant(
-        analysis(), definitions().variables(), definitions().packages(), plugins);
+        tools().parser(), tools().compiler(), loader.shared().classPath(), plugins);
   }
 
   public Collection<Variable> variables() {
-    return List.copyOf(definitions().variables().values());
+    return List.copyOf(declaredVariables().values());
   }
 
   public Optional<Location> locate(StackTraceElement frame) {
     return lines.locate(frame);
   }
 
-  /**
-   * Starts the compiler in the background, so that only Java cells wait for it.
-   *
-   * @param jars gives those that have joined the class loader, and may wait for them
-   * @param imports each a class, a package ({@code java.util.*}) or members ({@code static a.B.*})
-   * @param goodTime completes when it should start even though nothing needs it yet
-   */
-  public void start(
-      Supplier<List<Path>> jars, List<String> imports, CompletableFuture<?> goodTime) {
-    addedJars = jars;
-    compiler =
-        CompletableFuture.anyOf(needed, goodTime)
-            .thenApplyAsync(
-                unused -> newCompiler(imports),
-                task -> Threads.daemon("kiln-compiler-start", task).start());
-  }
-
   /** Runs a cell, and returns its last expression's value or the variable that it ends in. */
-  public Optional<Evaluated> evaluate(Code cell) throws Exception {
-    showNewJarsToCompiler();
-    List<Code> pieces =
-        CellSplitter.split(cell, analysis()).stream().map(CellSplitter.Piece::code).toList();
-    List<Unit> units = compiler().parser().parse(pieces);
-    CellPlan plan = new CellPlan(units);
+  public Optional<Evaluated> evaluate(Code code) throws Exception {
+    Tools ready = tools();
+    List<Unit> cell = Interruption.shielded(() -> ready.parser().parse(code));
     lastDeclared.clear();
     Optional<Evaluated> result = Optional.empty();
     try {
-      while (!plan.isDone()) {
-        List<Unit> step = plan.next(JavaEvaluator::isSilentStatement);
-        Optional<Evaluated> evaluated = take(step, plan, units);
-        if (step.get(0).equals(units.get(units.size() - 1))) {
-          result = evaluated;
-        }
+      for (List<Unit> segment : cell.isEmpty() ? List.<List<Unit>>of() : Segments.of(cell)) {
+        Interruption.check();
+        result =
+            run(Interruption.shielded(() -> ready.compiler().compile(code, segment, cell)), code);
+      }
+      return result.filter(
+          value ->
+              value instanceof Value || cell.get(cell.size() - 1).kind() == Unit.Kind.VARIABLE);
+    } finally {
+      if (cell.stream()
+          .anyMatch(
+              unit -> unit.kind() != Unit.Kind.STATEMENT && unit.kind() != Unit.Kind.EXPRESSION)) {
+        ready.notices().collect().forEach(notify);
+      }
+    }
+  }
+
+  private Optional<Evaluated> run(CellCompiler.Compiled compiled, Code code) throws Exception {
+    compiled
+        .resetFields()
+        .forEach(
+            field ->
+                notify.accept(
+                    field
+                        + " starts afresh, because its type uses a definition that has changed."));
+    Map<String, Method> methods =
+        Arrays.stream(loader.loadClass(compiled.className()).getMethods())
+            .filter(method -> method.getName().startsWith(CellNames.STEP))
+            .collect(Collectors.toMap(Method::getName, method -> method));
+    Optional<Evaluated> result = Optional.empty();
+    try {
+      for (CellStep step : compiled.steps()) {
+        Object value = invoke(step, requireNonNull(methods.get(step.method())));
+        String declared = step.variable();
+        result =
+            declared != null
+                ? Optional.of(declare(requireNonNull(compiled.slots().get(declared))))
+                : step.hasValue() ? Optional.of(new Value(value)) : Optional.empty();
       }
       return result;
-    } catch (SPIResolutionException e) {
-      throw notYetUsable(e);
     } finally {
-      if (units.stream().anyMatch(unit -> unit.kind() != Unit.Kind.STATEMENT)) {
-        compiler().notices().collect().forEach(notify);
-      }
+      takeBackUnset(compiled.slots().values(), code);
     }
   }
 
-  private Optional<Evaluated> take(List<Unit> step, CellPlan plan, List<Unit> cell)
-      throws Exception {
-    Unit unit = step.get(0);
-    if (unit.isDefinition()) {
-      define(unit, plan, cell);
-      return Optional.empty();
+  private Variable declare(Slot slot) {
+    Variable variable = new Variable(slot.fieldIn(loader));
+    Variable earlier = declaredVariables().put(slot.name(), variable);
+    if (earlier != null
+        && !earlier.equals(variable)
+        && !loader.graph().isUsedOutsideStatements(earlier.slot())) {
+      earlier.release();
     }
-    for (Unit needed : plan.takeNeededBy(step)) {
-      define(needed, plan, cell);
-    }
-    if (isSilentStatement(unit) && runTogether(step, cell)) {
-      return Optional.empty();
-    }
-    Optional<Evaluated> last = Optional.empty();
-    for (Unit each : step) {
-      last = run(each, compile(each, cell));
-    }
-    return last;
+    lastDeclared.put(slot.name(), variable);
+    everDeclared.add(variable);
+    return variable;
   }
 
-  private void define(Unit unit, CellPlan plan, List<Unit> cell) throws InterruptedException {
-    List<String> subtypes = SealedTypes.subtypesOf(unit, cell);
-    if (!subtypes.isEmpty()) {
-      definitions()
-          .forgetFamilyIfChanged(unit.name(), edited(unit.code(), List.of(unit), cell), subtypes);
-    }
-    try {
-      compile(unit, cell);
-    } catch (CompileFailure failure) {
-      // It may have met an old version of something that this cell goes on to redefine.
-      List<Unit> needed = plan.takeNeededBy(List.of(unit));
-      if (needed.isEmpty()) {
-        throw failure;
-      }
-      for (Unit each : needed) {
-        define(each, plan, cell);
-      }
-      compile(unit, cell);
+  /** Methods were compiled for variables that never got their values, and would read null or 0. */
+  private void takeBackUnset(Collection<Slot> slots, Code code) {
+    Set<String> unset =
+        slots.stream()
+            .filter(
+                slot ->
+                    !new Variable(slot.fieldIn(loader))
+                        .equals(declaredVariables().get(slot.name())))
+            .map(Slot::name)
+            .collect(toSet());
+    if (!unset.isEmpty()) {
+      Interruption.shielded(
+          () -> {
+            tools().compiler().recompileUsersOf(unset, code);
+            return unset;
+          });
     }
   }
 
-  /** Runs statements as one block, for one compilation. False if the block doesn't compile. */
-  private boolean runTogether(List<Unit> statements, List<Unit> cell) throws Exception {
-    Code first = statements.get(0).code();
-    Code all =
-        new Code(first.cell(), first.start(), statements.get(statements.size() - 1).code().end());
-    Snippet block;
-    try {
-      block = definitions().compile(all, List.of("{" + edited(all, statements, cell) + "}")).get(0);
-    } catch (CompileFailure | FailedAt e) {
-      return false;
-    }
-    invoke(block);
-    return true;
-  }
-
-  private List<Snippet> compile(Unit unit, List<Unit> cell) throws InterruptedException {
-    Interruption.check();
-    Code code = unit.code();
-    // JShell lets a last statement leave out its semicolon, but not a `var` declaration.
-    String end = unit.kind() == Unit.Kind.VARIABLE && !endsInSemicolon(unit) ? ";" : "";
-    return definitions()
-        .compile(
-            code,
-            Stream.of(edited(code, List.of(unit), cell) + end, code.text() + end)
-                .distinct()
-                .toList());
-  }
-
-  private String edited(Code code, List<Unit> units, List<Unit> cell) {
-    SourceEdits edits = new SourceEdits();
-    for (Unit unit : units) {
-      SealedTypes.addPermits(unit, cell, edits);
-      plugins.forEach(plugin -> plugin.edit(unit, edits));
-    }
-    return edits.applyTo(code);
-  }
-
-  private Optional<Evaluated> run(Unit unit, List<Snippet> snippets) throws Exception {
-    Optional<Evaluated> result = Optional.empty();
-    for (int i = 0; i < snippets.size(); i++) {
-      Snippet snippet = snippets.get(i);
-      if (snippet instanceof VarSnippet declared && !CellNames.isTemporary(declared.name())) {
-        result = Optional.of(initialize(unit, declared, snippets.subList(i, snippets.size())));
-      } else if (snippet.subKind().isExecutable()) {
-        Object value = valueOf(snippet);
-        boolean shown = snippet.subKind().hasValue() && !endsInSemicolon(unit);
-        result = shown ? Optional.of(new Value(value)) : Optional.empty();
-      }
-    }
-    return result;
-  }
-
-  private Variable initialize(Unit unit, VarSnippet snippet, List<Snippet> pending)
-      throws Exception {
-    boolean initialized = false;
-    try {
-      Variable variable = definitions().variableOf(snippet);
-      Variable before = definitions().variables().get(snippet.name());
-      if (before != null && !before.equals(variable) && readsItself(unit, snippet, variable)) {
-        String message =
-            snippet.name()
-                + " can't change its type in a declaration that uses it. Give the new variable another name.";
-        throw new FailedAt(unit.code().at(0), new CellFailure("CompileError", message));
-      }
-      invoke(snippet);
-      definitions().accept(variable);
-      lastDeclared.put(variable.name(), variable);
-      everDeclared.add(variable);
-      initialized = true;
-      return variable;
-    } finally {
-      if (!initialized) {
-        definitions().retract(pending);
-      }
-    }
-  }
-
-  /** Whether an initializer uses its own variable, by name or through a method. */
-  private boolean readsItself(Unit unit, VarSnippet snippet, Variable variable) {
-    References references = classes.references();
-    return (unit.name().equals(snippet.name()) && unit.freeNames().contains(snippet.name()))
-        || references.reachableFrom(definitions().wrapperOf(snippet)).stream()
-            .anyMatch(
-                wrapper ->
-                    references
-                        .definitionsBehind(wrapper)
-                        .contains(References.keyOf(variable.slot())));
-  }
-
-  private @Nullable Object valueOf(Snippet snippet) throws Exception {
-    try {
-      return invoke(snippet);
-    } finally {
-      if (snippet instanceof VarSnippet temporary) {
-        // JShell would keep each result alive, and import it into every later snippet.
-        Field field = definitions().field(definitions().wrapperOf(snippet), temporary.name());
-        if (!field.getType().isPrimitive()) {
-          field.set(null, null);
-        }
-        definitions().retract(List.of(snippet));
-      }
-    }
-  }
-
-  private @Nullable Object invoke(Snippet snippet) throws Exception {
-    String wrapper = definitions().wrapperOf(snippet);
-    Set<String> reachable = classes.references().reachableFrom(wrapper);
+  private @Nullable Object invoke(CellStep step, Method method) throws Exception {
+    CodeGraph.Reach reach =
+        loader
+            .graph()
+            .reachWithSubtypes(
+                List.of(new CodeGraph.Part(method.getDeclaringClass().getName(), step.method())));
     for (CellCodePlugin plugin : plugins) {
-      plugin.beforeRun(lines.codeOf(snippet).orElseThrow(), reachable);
+      plugin.beforeRun(step.code(), reach);
     }
     Interruption.check();
-    var entryPoint =
-        classes.loader().loadClass(wrapper.replace('/', '.')).getMethod(CellNames.ENTRY_POINT);
-    entryPoint.setAccessible(true);
     HeapGuard.PROCESS.beforeCellCode();
     try {
-      return entryPoint.invoke(null);
+      return method.invoke(null);
     } catch (InvocationTargetException e) {
       if (e.getCause() instanceof Error error) {
         throw error;
@@ -339,73 +270,36 @@ public final class JavaEvaluator {
     }
   }
 
-  /** JShell compiles a definition that lacks something into a stub, which throws this. */
-  private CellFailure notYetUsable(SPIResolutionException stub) {
-    Optional<String> wrapper = CellNames.wrapperOf(stub.getStackTrace()[0].getClassName());
-    JShell shell = definitions().shell();
-    String reason =
-        Stream.concat(shell.methods(), shell.types())
-            .filter(snippet -> shell.status(snippet) == Snippet.Status.RECOVERABLE_DEFINED)
-            .filter(snippet -> wrapper.equals(Optional.of(definitions().wrapperOf(snippet))))
-            .map(definitions()::whatIsMissing)
-            .findFirst()
-            .orElse(
-                "This value was made while a definition that it needs was incomplete. Make it again.");
-    CellFailure failure = new CellFailure("CompileError", reason);
-    failure.setStackTrace(stub.getStackTrace());
-    return failure;
+  private Map<String, Variable> declaredVariables() {
+    Tools ready = tools;
+    return ready == null ? new HashMap<>() : ready.compiler().declarations().variables();
   }
 
-  private static boolean isSilentStatement(Unit unit) {
-    return unit.kind() == Unit.Kind.STATEMENT
-        && (endsInSemicolon(unit)
-            || (unit.code().text().endsWith("}")
-                && !(unit.tree() instanceof ExpressionStatementTree)));
-  }
-
-  private static boolean endsInSemicolon(Unit unit) {
-    return unit.code().text().endsWith(";");
-  }
-
-  private void showNewJarsToCompiler() {
-    for (Path jar : addedJars.get()) {
-      if (jarsOfCompiler.add(jar)) {
-        definitions().shell().addToClasspath(jar.toString());
-      }
+  private Tools tools() {
+    Tools ready = tools;
+    if (ready == null) {
+      Linker linker =
+          new Linker(
+              loader,
+              instrumenter,
+              lines,
+              name -> plugins.stream().anyMatch(plugin -> plugin.reserves(name)));
+      CellCompiler compiler =
+          new CellCompiler(
+              loader.shared(),
+              Imports.ofDefaults(defaultImports),
+              linker,
+              usersJars,
+              (unit, edits) -> plugins.forEach(plugin -> plugin.edit(unit, edits)));
+      ready =
+          new Tools(new UnitParser(), compiler, new RedefinitionNotices(compiler, loader, plugins));
+      tools = ready;
     }
-  }
-
-  private SourceCodeAnalysis analysis() {
-    return definitions().shell().sourceCodeAnalysis();
-  }
-
-  private Definitions definitions() {
-    return compiler().definitions();
-  }
-
-  private Compiler compiler() {
-    needed.complete(true);
-    return compiler.isDone() ? compiler.join() : Interruption.shielded(compiler::join);
-  }
-
-  private Compiler newCompiler(List<String> imports) {
-    // Not with its parents: the scratch folder is removed if the kernel ends meanwhile.
-    boolean unused = replacedTypes.toFile().mkdir();
-    Definitions definitions = new Definitions(classes, lines, replacedTypes);
-    int earlierNotebooks = classes.loader().number();
-    if (earlierNotebooks > 0) {
-      SnippetNumbers.startAt(
-          definitions.shell(),
-          NUMBERS_OF_FIRST_NOTEBOOK + (earlierNotebooks - 1) * NUMBERS_OF_LATER_NOTEBOOK);
+    int jars = usersJars.get().size();
+    if (jars != knownJars) {
+      knownJars = jars;
+      ready.compiler().libraries().forget();
     }
-
-    for (String imported : imports) {
-      Code code = new Cell("imports", "import " + imported + ";").code();
-      definitions.compile(code, List.of(code.text()));
-    }
-    return new Compiler(
-        definitions,
-        new UnitParser(),
-        new RedefinitionNotices(definitions, classes.references(), plugins));
+    return ready;
   }
 }

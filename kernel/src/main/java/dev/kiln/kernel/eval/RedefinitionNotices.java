@@ -1,114 +1,106 @@
 package dev.kiln.kernel.eval;
 
-import dev.kiln.kernel.bytecode.CellNames;
-import dev.kiln.kernel.bytecode.References;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.kiln.kernel.definitions.CellCompiler;
+import dev.kiln.kernel.definitions.Declarations;
+import dev.kiln.kernel.definitions.TypeNames;
+import dev.kiln.kernel.definitions.Variable;
+import dev.kiln.kernel.loading.CellClassLoader;
+import dev.kiln.kernel.loading.CodeGraph;
+import dev.kiln.kernel.loading.HeldCode;
+import dev.kiln.kernel.loading.Slot;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
-import jdk.jshell.DeclarationSnippet;
-import jdk.jshell.Snippet;
 import org.jspecify.annotations.Nullable;
 
-/** Tells, at the end of a cell, what its definitions left behind or can't do yet. */
+/** Tells, at the end of a cell, what its definitions have left behind or can't do yet. */
 final class RedefinitionNotices {
-  private final Definitions definitions;
-  private final References references;
+  private final CellCompiler compiler;
+  private final CellClassLoader loader;
   private final List<CellCodePlugin> plugins;
-  private Map<String, String> namesByKey = Map.of();
-  private Set<String> unusable = Set.of();
+  private Map<String, String> namesByNest = Map.of();
+  private Set<Slot> slots = Set.of();
+  private Set<String> reasonsToWait = Set.of();
 
-  RedefinitionNotices(
-      Definitions definitions, References references, List<CellCodePlugin> plugins) {
-    this.definitions = definitions;
-    this.references = references;
+  RedefinitionNotices(CellCompiler compiler, CellClassLoader loader, List<CellCodePlugin> plugins) {
+    this.compiler = compiler;
+    this.loader = loader;
     this.plugins = plugins;
   }
 
   /** What is new since the last call. */
   List<String> collect() {
-    List<String> notices = new ArrayList<>();
-    definitions
-        .takeLost()
-        .forEach(
-            (name, type) ->
-                notices.add(
-                    name
-                        + " could not be kept, as its type "
-                        + type
-                        + " is gone. Declare it again."));
+    Declarations declared = compiler.declarations();
+    List<String> notices = new ArrayList<>(declared.reasonsToWait());
+    notices.removeAll(reasonsToWait);
+    reasonsToWait = Set.copyOf(declared.reasonsToWait());
 
-    Set<String> unusableBefore = unusable;
-    unusable =
-        methodsAndTypes()
-            .filter(snippet -> definitions.shell().status(snippet) != Snippet.Status.VALID)
-            .map(definitions::whatIsMissing)
-            .collect(Collectors.toCollection(LinkedHashSet::new));
-    unusable.stream().filter(notice -> !unusableBefore.contains(notice)).forEach(notices::add);
-
-    Map<String, String> replaced = new HashMap<>(namesByKey);
-    namesByKey = currentDefinitions();
-    replaced.keySet().removeAll(namesByKey.keySet());
-    if (!replaced.isEmpty()) {
-      for (Variable variable : definitions.variables().values()) {
-        Matcher types =
-            Pattern.compile("REPL[\\w.$]+")
-                .matcher(TypeNames.exact(variable.field().getGenericType()));
-        Stream<String> inType =
-            types.results().flatMap(type -> CellNames.wrapperOf(type.group()).stream());
-        outdated(variable.name(), variable.value(), inType, replaced).ifPresent(notices::add);
-      }
-      for (CellCodePlugin plugin : plugins) {
-        plugin
-            .heldValues()
-            .forEach(
-                (label, value) ->
-                    outdated(label, value, Stream.empty(), replaced).ifPresent(notices::add));
-      }
+    Map<String, String> replacedNests = new HashMap<>(namesByNest);
+    namesByNest = compiler.namesByNest();
+    replacedNests.keySet().removeAll(namesByNest.keySet());
+    Set<Slot> replacedSlots = new HashSet<>(slots);
+    slots = declared.variables().values().stream().map(Variable::slot).collect(toSet());
+    replacedSlots.removeIf(
+        slot -> slots.contains(slot) || !loader.graph().isUsedOutsideStatements(slot));
+    if (replacedNests.isEmpty() && replacedSlots.isEmpty()) {
+      return notices;
     }
+
+    BiConsumer<String, CodeGraph.Reach> review =
+        (label, reach) -> {
+          Stream<String> definitions =
+              replacedNests.entrySet().stream()
+                  .filter(
+                      nest ->
+                          reach.parts().stream()
+                              .anyMatch(
+                                  part -> (part.owner() + "$").startsWith(nest.getKey() + "$")))
+                  .map(Map.Entry::getValue);
+          Stream<String> variables =
+              reach.variables().stream().filter(replacedSlots::contains).map(Slot::name);
+          String names =
+              Stream.concat(definitions, variables).distinct().sorted().collect(joining(", "));
+          if (!names.isEmpty()) {
+            notices.add(
+                label
+                    + " keeps the earlier definition of "
+                    + names
+                    + ". Run its cell again to use the new one.");
+          }
+        };
+    declared
+        .variables()
+        .forEach(
+            (name, variable) ->
+                review.accept(
+                    name,
+                    reachOf(
+                        variable.value(), TypeNames.classesIn(variable.field().getGenericType()))));
+    plugins.forEach(
+        plugin ->
+            plugin
+                .heldValues()
+                .forEach((label, value) -> review.accept(label, reachOf(value, Stream.empty()))));
     return notices;
   }
 
-  private Optional<String> outdated(
-      String label, @Nullable Object value, Stream<String> inType, Map<String, String> replaced) {
-    Set<String> inValue =
-        HeldDefinitions.in(
-            value, part -> plugins.stream().anyMatch(plugin -> plugin.isShared(part)));
-    List<String> names =
-        Stream.concat(inType, inValue.stream())
-            .flatMap(wrapper -> references.definitionsBehind(wrapper).stream())
-            .flatMap(key -> Stream.ofNullable(replaced.get(key)))
-            .distinct()
-            .sorted()
-            .toList();
-    return names.isEmpty()
-        ? Optional.empty()
-        : Optional.of(
-            label
-                + " keeps the earlier definition of "
-                + String.join(", ", names)
-                + ". Run its cell again to use the new one.");
-  }
-
-  private Map<String, String> currentDefinitions() {
-    Map<String, String> names = new HashMap<>();
-    methodsAndTypes()
-        .filter(snippet -> definitions.shell().status(snippet).isDefined())
-        .forEach(snippet -> names.put(definitions.wrapperOf(snippet), snippet.name()));
-    definitions
-        .variables()
-        .forEach((name, variable) -> names.put(References.keyOf(variable.slot()), name));
-    return names;
-  }
-
-  private Stream<DeclarationSnippet> methodsAndTypes() {
-    return Stream.concat(definitions.shell().methods(), definitions.shell().types());
+  private CodeGraph.Reach reachOf(@Nullable Object value, Stream<String> classesInType) {
+    HeldCode held =
+        new HeldCode(part -> plugins.stream().anyMatch(plugin -> plugin.isShared(part)));
+    return loader
+        .graph()
+        .reachOf(
+            Stream.concat(
+                    classesInType.map(CodeGraph.Part::instancesOf),
+                    held.in(value).getOrDefault(loader, Set.of()).stream())
+                .toList());
   }
 }

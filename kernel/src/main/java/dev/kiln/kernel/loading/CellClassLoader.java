@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.security.CodeSource;
 import java.security.ProtectionDomain;
 import java.security.cert.Certificate;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -35,7 +36,10 @@ public final class CellClassLoader extends ClassLoader {
   private final SharedClassLoader shared;
   private final int number;
   private final Map<String, byte[]> classFiles = new ConcurrentHashMap<>();
+  private final CodeGraph graph = new CodeGraph();
   private volatile @Nullable Object context;
+  private volatile boolean releasedVariables;
+  private volatile Map<String, String> currentNames = Map.of();
 
   CellClassLoader(SharedClassLoader shared, int number) {
     super(shared);
@@ -52,6 +56,35 @@ public final class CellClassLoader extends ClassLoader {
                 .filter(CellClassLoader.class::isInstance)
                 .map(CellClassLoader.class::cast)
                 .findFirst());
+  }
+
+  public CodeGraph graph() {
+    return graph;
+  }
+
+  /** For each current type's declared binary name, its name in the JVM. */
+  public Map<String, String> currentNames() {
+    return currentNames;
+  }
+
+  public void setCurrentNames(Map<String, String> names) {
+    currentNames = Map.copyOf(names);
+  }
+
+  /** Whether the notebook has ended, and has emptied the variables that its code reads. */
+  public boolean hasReleasedVariables() {
+    return releasedVariables;
+  }
+
+  public void setReleasedVariables() {
+    releasedVariables = true;
+  }
+
+  /** Whether any thread is in this notebook's code. */
+  public boolean isRunning() {
+    return Thread.getAllStackTraces().values().stream()
+        .flatMap(Arrays::stream)
+        .anyMatch(frame -> has(frame.getClassName().replace('.', '/')));
   }
 
   public SharedClassLoader shared() {
@@ -76,7 +109,7 @@ public final class CellClassLoader extends ClassLoader {
     classFiles.putAll(byInternalName);
   }
 
-  boolean has(String internalName) {
+  public boolean has(String internalName) {
     return classFiles.containsKey(internalName);
   }
 

@@ -1,14 +1,19 @@
 package dev.kiln.kernel.loading;
 
+import dev.kiln.kernel.cell.CellNames;
+import dev.kiln.kernel.libraries.ClassPath;
 import java.io.InputStream;
 import java.net.MalformedURLException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +28,9 @@ public final class SharedClassLoader extends URLClassLoader {
 
   private final Set<CellClassLoader> notebooks = Collections.newSetFromMap(new WeakHashMap<>());
   private int notebookCount;
+  private final ClassPath classPath = new ClassPath();
+  private final AtomicInteger holderCount = new AtomicInteger();
+  private final Map<String, Integer> versionsByName = new ConcurrentHashMap<>();
 
   public SharedClassLoader() {
     super(new URL[0], SharedClassLoader.class.getClassLoader());
@@ -37,7 +45,38 @@ public final class SharedClassLoader extends URLClassLoader {
     }
   }
 
+  /** The same classes as this loader finds, but for the notebooks' own. */
+  public ClassPath classPath() {
+    return classPath;
+  }
+
+  /** A number that makes a class's name unique in the process. */
+  public int nextNumber() {
+    return holderCount.incrementAndGet();
+  }
+
+  /**
+   * The internal name for one more type that was declared with this one. Spark's loaders and
+   * executors remember a class by its name for good, so only the first can have it. Others keep
+   * their simple names.
+   *
+   * @param taken whether something else than a cell's type has the name
+   */
+  public String claimName(String declared, boolean taken) {
+    int version = versionsByName.merge(declared, 1, Integer::sum);
+    int simpleName = declared.lastIndexOf('/') + 1;
+    return version == 1 && !taken
+        ? declared
+        : declared.substring(0, simpleName)
+            + CellNames.VERSION
+            + version
+            + "/"
+            + declared.substring(simpleName);
+  }
+
+  /** Adds a jar, or a folder of classes. */
   public void addJar(Path jar) {
+    classPath.add(jar);
     try {
       addURL(jar.toUri().toURL());
     } catch (MalformedURLException e) {

@@ -56,6 +56,7 @@ public final class Output {
   private int displays;
   private long displayChars;
   private boolean closed;
+  private @Nullable String lastDisplayId;
 
   public Output(OutputFilter filter) {
     this.filter = filter;
@@ -178,6 +179,32 @@ public final class Output {
     Optional<Frontend> shownIn = admit(bundle);
     shownIn.ifPresent(place -> place.display(id, filtered(bundle)));
     return next -> shownIn.ifPresent(place -> place.update(id, filtered(next)));
+  }
+
+  /** Shows an output, and returns the id by which any later cell can replace it. */
+  public synchronized String displayWithId(MimeBundle bundle) {
+    String id = newDisplayId();
+    admit(bundle).ifPresent(place -> place.display(id, filtered(bundle)));
+    return id;
+  }
+
+  public synchronized String newDisplayId() {
+    lastDisplayId = UUID.randomUUID().toString();
+    return lastDisplayId;
+  }
+
+  public synchronized void update(String id, MimeBundle bundle) {
+    if (frontend != null) {
+      frontend.update(id, filtered(bundle));
+    }
+  }
+
+  /**
+   * Whether a value is what the last {@link #newDisplayId} returned, which a cell that ends in that
+   * call shouldn't echo.
+   */
+  public synchronized boolean isLastDisplayId(@Nullable Object value) {
+    return value instanceof String && value.equals(lastDisplayId);
   }
 
   /** Sends news about the running cell that is no output: only a front end that listens sees it. */

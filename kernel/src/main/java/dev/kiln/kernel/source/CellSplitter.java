@@ -3,52 +3,92 @@ package dev.kiln.kernel.source;
 import dev.kiln.kernel.cell.Code;
 import java.util.ArrayList;
 import java.util.List;
-import jdk.jshell.SourceCodeAnalysis;
-import jdk.jshell.SourceCodeAnalysis.Completeness;
-import jdk.jshell.SourceCodeAnalysis.CompletionInfo;
+import java.util.Set;
+import java.util.regex.Pattern;
 
-/** Cuts a Java cell into the pieces that JShell takes one at a time. */
+/** Cuts a Java cell into its declarations and statements, by its brackets and semicolons. */
 public final class CellSplitter {
-  /** JShell scans all that it is given, so a long cell is fed to it through a window. */
-  private static final int WINDOW = 2048;
+  /** What can't begin a statement, and so goes on with the one before it. */
+  private static final Pattern CONTINUATION =
+      Pattern.compile(
+          "\\s*+(?:(?:else|catch|finally|instanceof)(?!\\p{javaJavaIdentifierPart})|[.,?:*%&|^=>]|\\+(?!\\+)|/(?!\\*))");
 
-  /** One declaration, statement or expression, without the blanks and comments around it. */
-  public record Piece(Code code, Completeness completeness) {}
+  private static final Pattern LOOP_CONDITION = Pattern.compile("\\s*+while\\b");
 
-  private CellSplitter() {}
+  /**
+   * After one of these a brace is part of an expression, and only a semicolon ends the statement.
+   */
+  private static final Set<String> EXPRESSION_WORDS = Set.of("new", "throw", "assert");
 
-  public static List<Piece> split(Code code, SourceCodeAnalysis analysis) {
-    String text = JavaText.masked(code.text()).stripTrailing();
-    List<Piece> pieces = new ArrayList<>();
-    int start = 0;
-    while (start < text.length()) {
-      if (Character.isWhitespace(text.charAt(start)) || text.charAt(start) == ';') {
-        start++;
-        continue;
-      }
-      Piece piece = next(code, text, start, analysis);
-      pieces.add(piece);
-      start = piece.code().end() - code.start();
+  private final String text;
+  private int at;
+
+  private CellSplitter(String masked) {
+    this.text = masked;
+  }
+
+  /** The pieces, without the blanks and comments around them. */
+  public static List<Code> split(Code code) {
+    // Editors put a byte order mark before a file's first line.
+    CellSplitter splitter =
+        new CellSplitter(JavaText.masked(code.text()).replace('\uFEFF', ' ').stripTrailing());
+    List<Code> pieces = new ArrayList<>();
+    while (splitter.skipToPiece()) {
+      int start = splitter.at;
+      splitter.skipPiece();
+      pieces.add(code.slice(start, splitter.at));
     }
     return pieces;
   }
 
-  private static Piece next(Code code, String text, int start, SourceCodeAnalysis analysis) {
-    for (long width = WINDOW; ; width *= 2) {
-      int end =
-          start + width >= text.length()
-              ? text.length()
-              : text.indexOf('\n', (int) (start + width));
-      end = end < 0 ? text.length() : end;
-      CompletionInfo info = analysis.analyzeCompletion(text.substring(start, end));
-      if (info.completeness() == Completeness.COMPLETE && !info.remaining().isBlank()) {
-        return new Piece(
-            code.slice(start, start + info.source().stripTrailing().length()),
-            Completeness.COMPLETE);
+  private boolean skipToPiece() {
+    while (at < text.length()
+        && (Character.isWhitespace(text.charAt(at)) || text.charAt(at) == ';')) {
+      at++;
+    }
+    return at < text.length();
+  }
+
+  private void skipPiece() {
+    int depth = 0;
+    int openDoLoops = 0;
+    boolean inExpression = false;
+    while (at < text.length()) {
+      String token = nextToken();
+      switch (token) {
+        case "(", "[", "{" -> depth++;
+        case ")", "]", "}" -> depth--;
+        default -> {}
       }
-      if (end == text.length()) {
-        return new Piece(code.slice(start, end), info.completeness());
+      if (depth > 0) {
+        continue;
+      }
+      openDoLoops += token.equals("do") ? 1 : 0;
+      inExpression |= token.equals("=") || token.equals("->") || EXPRESSION_WORDS.contains(token);
+      if (token.equals(";") || (token.equals("}") && !inExpression)) {
+        inExpression = false;
+        if (openDoLoops > 0 && isNext(LOOP_CONDITION)) {
+          openDoLoops--;
+        } else if (!isNext(CONTINUATION)) {
+          return;
+        }
       }
     }
+  }
+
+  private String nextToken() {
+    int start = at++;
+    if (text.startsWith("->", start)) {
+      at++;
+    } else if (Character.isJavaIdentifierPart(text.charAt(start))) {
+      while (at < text.length() && Character.isJavaIdentifierPart(text.charAt(at))) {
+        at++;
+      }
+    }
+    return text.substring(start, at);
+  }
+
+  private boolean isNext(Pattern pattern) {
+    return pattern.matcher(text).region(at, text.length()).lookingAt();
   }
 }

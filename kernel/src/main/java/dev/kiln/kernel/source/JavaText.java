@@ -1,7 +1,19 @@
 package dev.kiln.kernel.source;
 
+import static java.util.stream.Collectors.toSet;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
 /** Lexical help for Java source that may be half-written. */
 public final class JavaText {
+  private static final Pattern WORD =
+      Pattern.compile("\\p{javaJavaIdentifierStart}\\p{javaJavaIdentifierPart}*+");
+
   private JavaText() {}
 
   /**
@@ -56,5 +68,35 @@ public final class JavaText {
       }
     }
     return to;
+  }
+
+  /** The words of the code, outside its comments and literals. */
+  public static Set<String> words(String text) {
+    return WORD.matcher(masked(text)).results().map(MatchResult::group).collect(toSet());
+  }
+
+  /** The code without its comments, and without the blanks outside its literals. */
+  public static String compact(String text) {
+    String masked = masked(text);
+    StringBuilder compact = new StringBuilder();
+    IntStream.range(0, text.length())
+        .filter(i -> !Character.isWhitespace(masked.charAt(i)))
+        .forEach(i -> compact.append(text.charAt(i)));
+    return compact.toString();
+  }
+
+  /**
+   * The positions of the brackets that are still open at the end of masked text, innermost first.
+   */
+  public static Deque<Integer> openBrackets(String masked) {
+    Deque<Integer> open = new ArrayDeque<>();
+    for (int i = 0; i < masked.length(); i++) {
+      if ("([{".indexOf(masked.charAt(i)) >= 0) {
+        open.push(i);
+      } else if (")]}".indexOf(masked.charAt(i)) >= 0) {
+        open.poll();
+      }
+    }
+    return open;
   }
 }

@@ -2,29 +2,40 @@ package dev.kiln.kernel.source;
 
 import com.sun.source.tree.Tree;
 import dev.kiln.kernel.cell.Code;
+import java.util.Collection;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** Insertions into a unit's text. None holds a line end, so line numbers stay true. */
+/** Changes to a cell's text on its way to the compiler. */
 public final class SourceEdits {
-  private final NavigableMap<Integer, String> insertions = new TreeMap<>();
+  /** Replaces the text between two offsets in the cell. */
+  record Edit(int start, int end, String text) {}
 
-  /** Inserts text at an offset in the cell. */
-  void insertInCell(int offset, String text) {
-    insertions.merge(offset, text, String::concat);
-  }
+  private final NavigableMap<Integer, Edit> byStart = new TreeMap<>();
 
   /** Puts text before and after a node of the unit's tree. */
   public void surround(Unit unit, Tree node, String before, String after) {
-    insertInCell(unit.code().start() + unit.offsetOf().applyAsInt(node), before);
-    insertInCell(unit.code().start() + unit.endOf().applyAsInt(node), after);
+    Code code = unit.codeOf(node);
+    replace(code.slice(0, 0), before);
+    replace(code.from(code.end() - code.start()), after);
   }
 
-  public String applyTo(Code code) {
-    StringBuilder text = new StringBuilder(code.text());
-    insertions
-        .descendingMap()
-        .forEach((offset, insertion) -> text.insert(offset - code.start(), insertion));
-    return text.toString();
+  public void replace(Code code, String text) {
+    byStart.merge(
+        code.start(),
+        new Edit(code.start(), code.end(), text),
+        (earlier, later) ->
+            new Edit(
+                earlier.start(),
+                Math.max(earlier.end(), later.end()),
+                earlier.text() + later.text()));
+  }
+
+  Collection<Edit> within(Code code) {
+    return byStart.subMap(code.start(), true, code.end(), true).values();
+  }
+
+  public int size() {
+    return byStart.size();
   }
 }

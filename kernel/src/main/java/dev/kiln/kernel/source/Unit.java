@@ -1,5 +1,7 @@
 package dev.kiln.kernel.source;
 
+import static java.util.stream.Collectors.joining;
+
 import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.IdentifierTree;
 import com.sun.source.tree.MethodTree;
@@ -7,62 +9,88 @@ import com.sun.source.tree.Tree;
 import com.sun.source.tree.VariableTree;
 import com.sun.source.util.TreeScanner;
 import dev.kiln.kernel.cell.Code;
-import java.util.Arrays;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A piece of a cell, parsed.
+ * One declaration, statement or expression of a cell, parsed.
  *
- * @param tree its syntax, or null if it is an import, a bare expression or not Java at all
- * @param offsetOf where a node of the tree starts in the unit's text
+ * @param trees its syntax: one tree, or one for each variable that it declares, or none for an
+ *     import or a package
+ * @param startOf where a node starts in the unit's text
  * @param endOf where a node ends
  */
 public record Unit(
     Code code,
     Kind kind,
-    @Nullable Tree tree,
-    ToIntFunction<Tree> offsetOf,
+    List<Tree> trees,
+    ToIntFunction<Tree> startOf,
     ToIntFunction<Tree> endOf) {
   public enum Kind {
+    PACKAGE,
     IMPORT,
     TYPE,
     METHOD,
     VARIABLE,
     STATEMENT,
-    OTHER
+    EXPRESSION
   }
 
   public boolean isDefinition() {
     return kind == Kind.TYPE || kind == Kind.METHOD;
   }
 
-  /** The name that it declares, or the empty string. */
-  public String name() {
-    if (tree instanceof ClassTree type) {
-      return type.getSimpleName().toString();
-    }
-    if (tree instanceof MethodTree method) {
-      return method.getName().toString();
-    }
-    return tree instanceof VariableTree variable ? variable.getName().toString() : "";
+  public Tree tree() {
+    return trees.get(0);
   }
 
-  /** What a later definition must share with this one to replace it. */
-  String signature() {
-    return tree instanceof MethodTree method
-        ? name() + method.getParameters().stream().map(VariableTree::getType).toList()
+  public Code codeOf(Tree node) {
+    return code.slice(
+        startOf.applyAsInt(node), Math.min(endOf.applyAsInt(node), code.end() - code.start()));
+  }
+
+  public boolean endsInSemicolon() {
+    return code.text().endsWith(";");
+  }
+
+  /** The name of the type or method that it declares. */
+  public String name() {
+    return (tree() instanceof MethodTree method
+            ? method.getName()
+            : ((ClassTree) tree()).getSimpleName())
+        .toString();
+  }
+
+  public List<VariableTree> variables() {
+    return kind == Kind.VARIABLE
+        ? trees.stream().map(VariableTree.class::cast).toList()
+        : List.of();
+  }
+
+  /**
+   * What a later definition must share with this one to replace it. As for the JVM, type arguments
+   * don't count.
+   */
+  public String signature() {
+    return tree() instanceof MethodTree method
+        ? method.getParameters().stream()
+            .map(
+                parameter ->
+                    parameter
+                        .getType()
+                        .toString()
+                        .replaceAll("<.*>", "")
+                        .replaceAll("[\\w$]+\\.(?!\\.)", "")
+                        .replace("...", "[]"))
+            .collect(joining(",", name() + "(", ")"))
         : name();
   }
 
   /** The simple names that it uses and doesn't declare inside itself. */
   public Set<String> freeNames() {
-    if (tree == null) {
-      return Set.copyOf(
-          Arrays.asList(JavaText.masked(code.text()).split("[^\\p{javaJavaIdentifierPart}]+")));
-    }
     Set<String> used = new HashSet<>();
     Set<String> declared = new HashSet<>();
     new TreeScanner<@Nullable Void, @Nullable Void>() {
@@ -74,12 +102,12 @@ public record Unit(
 
       @Override
       public @Nullable Void visitVariable(VariableTree variable, @Nullable Void unused) {
-        if (!variable.equals(tree)) {
+        if (!trees.contains(variable)) {
           declared.add(variable.getName().toString());
         }
         return super.visitVariable(variable, null);
       }
-    }.scan(tree, null);
+    }.scan(trees, null);
     used.removeAll(declared);
     return used;
   }

@@ -1,7 +1,7 @@
 package dev.kiln.kernel.source;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toSet;
+import static java.util.Objects.requireNonNull;
 
 import com.sun.source.tree.BlockTree;
 import com.sun.source.tree.ClassTree;
@@ -14,103 +14,162 @@ import com.sun.source.util.SourcePositions;
 import com.sun.source.util.Trees;
 import dev.kiln.kernel.cell.Code;
 import java.io.IOException;
-import java.net.URI;
-import java.util.ArrayList;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.JavaCompiler;
 import javax.tools.JavaFileObject;
-import javax.tools.SimpleJavaFileObject;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.ToolProvider;
-import org.jspecify.annotations.Nullable;
 
-/** Parses a cell's pieces with javac, each both as a class member and as a statement. */
+/**
+ * Parses a cell's pieces with javac, each as whatever it can be: a statement, a class member or an
+ * expression.
+ */
 public final class UnitParser {
-  private static final String AS_MEMBER = "class C { ";
-  private static final String AS_STATEMENT = "class C {{";
   private static final List<String> OPTIONS = List.of("-proc:none", "-Xmaxerrs", "10000000");
+  private static final Pattern HEADER = Pattern.compile("(package|import)\\s");
+
+  /** The text around a piece. Each supplies the semicolon that a cell's last piece may lack. */
+  private enum Form {
+    STATEMENT("class C {{", "\n;}}"),
+    MEMBER("class C {", "\n;}"),
+    EXPRESSION("class C { Object o = ", "\n;}");
+
+    final String before;
+    final String after;
+
+    Form(String before, String after) {
+      this.before = before;
+      this.after = after;
+    }
+  }
 
   private final JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
   private final StandardJavaFileManager files = compiler.getStandardFileManager(null, null, UTF_8);
 
-  public List<Unit> parse(List<Code> pieces) throws IOException {
-    if (pieces.isEmpty()) {
-      return List.of();
-    }
-    List<JavaFileObject> sources = new ArrayList<>();
+  /** Fails at the first piece that is none of these. */
+  public List<Unit> parse(Code cell) {
+    List<Code> pieces = CellSplitter.split(cell);
+    Map<Code, CompileError> errors = new HashMap<>();
+    Map<Code, Unit> units = parse(pieces, errors);
     for (Code piece : pieces) {
-      sources.add(source(sources.size(), AS_MEMBER + piece.text() + "\n;}"));
-      sources.add(source(sources.size(), AS_STATEMENT + piece.text() + "\n;}}"));
+      if (!units.containsKey(piece)) {
+        throw new CompileFailure(List.of(requireNonNull(errors.get(piece))), piece.text());
+      }
     }
-    DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
-    JavacTask task = (JavacTask) compiler.getTask(null, files, diagnostics, OPTIONS, null, sources);
-    Iterator<? extends CompilationUnitTree> parsed = task.parse().iterator();
-    Set<URI> broken =
-        diagnostics.getDiagnostics().stream()
-            .filter(
-                diagnostic ->
-                    diagnostic.getKind() == Diagnostic.Kind.ERROR && diagnostic.getSource() != null)
-            .map(diagnostic -> diagnostic.getSource().toUri())
-            .collect(toSet());
-    SourcePositions positions = Trees.instance(task).getSourcePositions();
+    return pieces.stream().map(units::get).toList();
+  }
 
-    List<Unit> units = new ArrayList<>();
+  /** Passes over the pieces that can't be parsed. */
+  public List<Unit> parseLeniently(Code cell) {
+    List<Code> pieces = CellSplitter.split(cell);
+    Map<Code, Unit> units = parse(pieces, new HashMap<>());
+    return pieces.stream().filter(units::containsKey).map(units::get).toList();
+  }
+
+  private Map<Code, Unit> parse(List<Code> pieces, Map<Code, CompileError> errors) {
+    Map<Code, Unit> units = new HashMap<>();
     for (Code piece : pieces) {
-      CompilationUnitTree asMember = parsed.next();
-      CompilationUnitTree asStatement = parsed.next();
-      Tree member = firstMember(asMember, broken);
-      boolean isMember = member != null && !(member instanceof BlockTree);
-      CompilationUnitTree file = isMember ? asMember : asStatement;
-      Tree tree = isMember ? member : firstStatement(asStatement, broken);
-      units.add(
-          new Unit(
-              piece,
-              kindOf(piece, tree),
-              tree,
-              node -> (int) positions.getStartPosition(file, node) - AS_MEMBER.length(),
-              node -> (int) positions.getEndPosition(file, node) - AS_MEMBER.length()));
+      Matcher header = HEADER.matcher(piece.text());
+      if (header.lookingAt()) {
+        units.put(
+            piece,
+            new Unit(
+                piece,
+                header.group(1).equals("import") ? Unit.Kind.IMPORT : Unit.Kind.PACKAGE,
+                List.of(),
+                node -> 0,
+                node -> 0));
+      }
+    }
+    for (Form form : Form.values()) {
+      List<Code> left = pieces.stream().filter(piece -> !units.containsKey(piece)).toList();
+      if (!left.isEmpty()) {
+        parseAs(form, left, units, errors);
+      }
     }
     return units;
   }
 
-  private static Unit.Kind kindOf(Code piece, @Nullable Tree tree) {
-    if (tree == null) {
-      return piece.text().matches("(?s)import\\s.*") ? Unit.Kind.IMPORT : Unit.Kind.OTHER;
+  private void parseAs(
+      Form form, List<Code> pieces, Map<Code, Unit> units, Map<Code, CompileError> errors) {
+    List<GeneratedSource> sources =
+        pieces.stream()
+            .map(
+                piece ->
+                    new GeneratedSource("C", piece).add(form.before).add(piece).add(form.after))
+            .toList();
+    DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
+    JavacTask task = (JavacTask) compiler.getTask(null, files, diagnostics, OPTIONS, null, sources);
+    Iterator<? extends CompilationUnitTree> parsed;
+    try {
+      parsed = task.parse().iterator();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
+    Map<Code, CompileError> failed = new HashMap<>();
+    for (var diagnostic : diagnostics.getDiagnostics()) {
+      if (diagnostic.getKind() == Diagnostic.Kind.ERROR
+          && diagnostic.getSource() instanceof GeneratedSource source) {
+        failed.putIfAbsent(source.subject(), source.errorOf(diagnostic));
+      }
+    }
+    SourcePositions positions = Trees.instance(task).getSourcePositions();
+    for (Code piece : pieces) {
+      CompilationUnitTree file = parsed.next();
+      CompileError error = failed.get(piece);
+      if (error != null) {
+        // The form in which the parser got furthest is the one that was meant.
+        errors.merge(
+            piece,
+            error,
+            (earlier, later) ->
+                later.place().offset() > earlier.place().offset() ? later : earlier);
+        continue;
+      }
+      List<Tree> trees = treesOf(form, file);
+      units.put(
+          piece,
+          new Unit(
+              piece,
+              kindOf(form, trees.get(0)),
+              trees,
+              node -> (int) positions.getStartPosition(file, node) - form.before.length(),
+              node -> (int) positions.getEndPosition(file, node) - form.before.length()));
+    }
+  }
+
+  private static List<Tree> treesOf(Form form, CompilationUnitTree file) {
+    List<? extends Tree> members = ((ClassTree) file.getTypeDecls().get(0)).getMembers();
+    List<? extends Tree> trees =
+        switch (form) {
+          case STATEMENT -> ((BlockTree) members.get(0)).getStatements();
+          case MEMBER -> members;
+          case EXPRESSION -> List.of(((VariableTree) members.get(0)).getInitializer());
+        };
+    return trees.stream()
+        .filter(tree -> tree.getKind() != Tree.Kind.EMPTY_STATEMENT)
+        .map(Tree.class::cast)
+        .toList();
+  }
+
+  private static Unit.Kind kindOf(Form form, Tree tree) {
     if (tree instanceof ClassTree) {
       return Unit.Kind.TYPE;
     }
     if (tree instanceof MethodTree) {
       return Unit.Kind.METHOD;
     }
-    return tree instanceof VariableTree ? Unit.Kind.VARIABLE : Unit.Kind.STATEMENT;
-  }
-
-  private static @Nullable Tree firstMember(CompilationUnitTree file, Set<URI> broken) {
-    if (broken.contains(file.getSourceFile().toUri())) {
-      return null;
+    if (tree instanceof VariableTree) {
+      return Unit.Kind.VARIABLE;
     }
-    List<? extends Tree> members = ((ClassTree) file.getTypeDecls().get(0)).getMembers();
-    return members.isEmpty() ? null : members.get(0);
-  }
-
-  private static @Nullable Tree firstStatement(CompilationUnitTree file, Set<URI> broken) {
-    return firstMember(file, broken) instanceof BlockTree block && !block.getStatements().isEmpty()
-        ? block.getStatements().get(0)
-        : null;
-  }
-
-  private static JavaFileObject source(int number, String text) {
-    return new SimpleJavaFileObject(
-        URI.create("cell:/" + number + "/C.java"), JavaFileObject.Kind.SOURCE) {
-      @Override
-      public CharSequence getCharContent(boolean ignoreEncodingErrors) {
-        return text;
-      }
-    };
+    return form == Form.EXPRESSION ? Unit.Kind.EXPRESSION : Unit.Kind.STATEMENT;
   }
 }

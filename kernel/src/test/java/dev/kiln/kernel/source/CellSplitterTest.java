@@ -6,8 +6,6 @@ import dev.kiln.kernel.cell.Cell;
 import dev.kiln.kernel.cell.Code;
 import java.util.List;
 import java.util.stream.IntStream;
-import jdk.jshell.JShell;
-import jdk.jshell.SourceCodeAnalysis;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -15,8 +13,6 @@ import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
 
 class CellSplitterTest {
-  private static final SourceCodeAnalysis ANALYSIS =
-      JShell.builder().executionEngine("local").build().sourceCodeAnalysis();
 
   private static final List<String> PIECES =
       List.of(
@@ -38,9 +34,7 @@ class CellSplitterTest {
   void findsThePiecesThatACellWasMadeOf(
       @ForAll("pieces") List<String> pieces, @ForAll("gap") String gap) {
     Code cell = new Cell("", gap + String.join(gap, pieces) + gap).code();
-    assertThat(CellSplitter.split(cell, ANALYSIS))
-        .map(piece -> piece.code().text())
-        .isEqualTo(pieces);
+    assertThat(CellSplitter.split(cell)).map(Code::text).isEqualTo(pieces);
   }
 
   @Property(seed = "1", tries = 500)
@@ -48,9 +42,8 @@ class CellSplitterTest {
     String masked = JavaText.masked(text);
     assertThat(masked.replaceAll("[^\n]", "x")).isEqualTo(text.replaceAll("[^\n]", "x"));
     StringBuilder rest = new StringBuilder(masked);
-    for (CellSplitter.Piece piece : CellSplitter.split(new Cell("", text).code(), ANALYSIS)) {
-      IntStream.range(piece.code().start(), piece.code().end())
-          .forEach(i -> rest.setCharAt(i, ' '));
+    for (Code piece : CellSplitter.split(new Cell("", text).code())) {
+      IntStream.range(piece.start(), piece.end()).forEach(i -> rest.setCharAt(i, ' '));
     }
     assertThat(rest.toString().replace(";", "")).isBlank();
   }

@@ -57,6 +57,10 @@ public final class Outcome implements Frontend {
     return displays;
   }
 
+  public List<MimeBundle> updates() {
+    return updates;
+  }
+
   /** One form of the last display. */
   public String shown(String mimeType) {
     return displays.get(displays.size() - 1).forms().get(mimeType);

@@ -21,6 +21,10 @@ public final class Words {
 
   private Words() {}
 
+  public static List<String> texts(String command) {
+    return split(command).stream().map(Word::text).toList();
+  }
+
   public static List<Word> split(String command) {
     List<Word> words = new ArrayList<>();
     int at = 0;

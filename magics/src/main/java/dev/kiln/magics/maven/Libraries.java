@@ -15,6 +15,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -25,8 +26,13 @@ import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.util.zip.ZipException;
 import org.eclipse.aether.artifact.Artifact;
+import org.eclipse.aether.repository.RemoteRepository;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * The libraries that have joined the shared class loader, by a cell or by Spark's settings.
@@ -47,8 +53,10 @@ public final class Libraries {
   private final Map<String, String> addedVersions = new HashMap<>();
   private final Set<Path> added = new LinkedHashSet<>();
   private final Set<String> warnings = new LinkedHashSet<>();
+  private @Nullable List<Path> ofHome;
   private boolean triedSettings;
   private boolean hasSettings;
+  private final Map<String, RemoteRepository> repositories = new LinkedHashMap<>();
 
   public Libraries(Home home, Installation installation, SharedClassLoader loader) {
     this.installation = installation;
@@ -66,13 +74,19 @@ public final class Libraries {
     return List.copyOf(added);
   }
 
-  /** The same, without those of the settings if they could not be had. */
-  public synchronized List<Path> jarsAtHand() {
+  /** The same and the home's own, without those of the settings if they could not be had. */
+  public synchronized List<Path> jarsOfUser() {
     try {
-      return triedSettings ? List.copyOf(added) : jars();
+      if (ofHome == null) {
+        ofHome = home.userJars();
+      }
+      if (!triedSettings) {
+        jars();
+      }
     } catch (IOException | RuntimeException e) {
-      return List.copyOf(added);
+      LoggerFactory.getLogger(Libraries.class).debug("Spark's start reports this", e);
     }
+    return Stream.concat(Stream.ofNullable(ofHome).flatMap(List::stream), added.stream()).toList();
   }
 
   /** What the user should know of the additions since the last call. */
@@ -109,25 +123,37 @@ public final class Libraries {
                         : jar)
             .filter(jar -> Files.isRegularFile(fileOf(jar)) || !jar.matches("(?!file:)\\w+:.*"))
             .toList();
+    List<String> addresses = list.apply(REPOSITORIES);
+    List<RemoteRepository> sources =
+        IntStream.range(0, addresses.size())
+            .mapToObj(i -> Resolver.repository("repo-" + (i + 1), addresses.get(i)))
+            .toList();
     return add(
-        files,
-        list.apply(PACKAGES),
-        new Resolver(false, list.apply(REPOSITORIES), list.apply(EXCLUDES)));
+        files, new Resolver(false, sources, list.apply(EXCLUDES)).request(list.apply(PACKAGES)));
   }
 
-  /** Adds local jars, and Maven's libraries with their dependencies, and returns the new jars. */
-  synchronized List<Path> add(List<String> files, List<String> coordinates, Resolver resolver)
-      throws IOException {
+  /** Those that cells have named. */
+  synchronized List<RemoteRepository> repositories() {
+    return List.copyOf(repositories.values());
+  }
+
+  synchronized void addRepository(RemoteRepository repository) {
+    repositories.put(repository.getId(), repository);
+  }
+
+  /**
+   * Adds local jars and folders, and Maven's libraries with their dependencies, and returns what is
+   * new.
+   */
+  synchronized List<Path> add(List<String> files, Resolver.Request libraries) throws IOException {
     List<Path> jars = new ArrayList<>();
     for (String file : files) {
       jars.add(localJar(file));
     }
-    if (!coordinates.isEmpty()) {
-      List<Path> own = installation.jarsNamed("");
-      for (Artifact artifact : resolver.resolve(coordinates, each -> isNew(each, own))) {
-        addedVersions.put(keyOf(artifact), artifact.getVersion());
-        jars.add(artifact.getFile().toPath());
-      }
+    List<Path> own = installation.jarsNamed("");
+    for (Artifact artifact : libraries.resolve(each -> isNew(each, own))) {
+      addedVersions.put(keyOf(artifact), artifact.getVersion());
+      jars.add(artifact.getFile().toPath());
     }
     jars.removeIf(jar -> !added.add(jar));
     jars.forEach(loader::addJar);
@@ -170,7 +196,7 @@ public final class Libraries {
     return present.isEmpty();
   }
 
-  private Path fileOf(String typed) {
+  Path fileOf(String typed) {
     return typed.startsWith("dbfs:/")
         ? Path.of(home.dbfs() + DbfsPaths.parse(typed).toUri().getPath())
         : Path.of(typed.replaceFirst("^file:", ""));
@@ -178,6 +204,9 @@ public final class Libraries {
 
   private Path localJar(String typed) throws IOException {
     Path file = fileOf(typed);
+    if (Files.isDirectory(file)) {
+      return file.toRealPath();
+    }
     if (!Files.isRegularFile(file)) {
       throw new FileNotFoundException(typed + " does not exist.");
     }

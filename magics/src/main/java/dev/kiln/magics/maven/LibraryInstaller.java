@@ -1,5 +1,7 @@
 package dev.kiln.magics.maven;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.kiln.kernel.output.Output;
 import dev.kiln.spark.session.SparkRuntime;
 import java.io.IOException;
@@ -15,12 +17,16 @@ public record LibraryInstaller(Libraries libraries, SparkRuntime spark, Output o
     distribute(libraries.addFromSettings(settings));
   }
 
-  /** Returns the new jars. */
-  List<Path> add(List<String> files, List<String> coordinates, Resolver resolver)
-      throws IOException, InterruptedException {
-    List<Path> jars = libraries.add(files, coordinates, resolver);
-    distribute(jars);
-    return jars;
+  /** Sends on what has just joined the class loader, and tells the user. */
+  void install(List<Path> added) throws IOException, InterruptedException {
+    distribute(added);
+    output.println(
+        added.isEmpty()
+            ? "Nothing new to add."
+            : "Added "
+                + added.stream()
+                    .map(jar -> String.valueOf(jar.getFileName()))
+                    .collect(joining(", ")));
   }
 
   private void distribute(List<Path> jars) throws IOException, InterruptedException {

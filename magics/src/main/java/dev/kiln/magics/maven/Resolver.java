@@ -8,16 +8,20 @@ import dev.kiln.kernel.cell.CellFailure;
 import eu.maveniverse.maven.mima.context.Context;
 import eu.maveniverse.maven.mima.context.ContextOverrides;
 import eu.maveniverse.maven.mima.context.Runtimes;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.maven.settings.building.DefaultSettingsBuilderFactory;
 import org.apache.maven.settings.building.DefaultSettingsBuildingRequest;
 import org.apache.maven.settings.building.SettingsBuildingException;
 import org.eclipse.aether.DefaultRepositorySystemSession;
+import org.eclipse.aether.RepositoryException;
+import org.eclipse.aether.RepositorySystem;
 import org.eclipse.aether.artifact.Artifact;
 import org.eclipse.aether.artifact.DefaultArtifact;
 import org.eclipse.aether.collection.CollectRequest;
@@ -25,19 +29,112 @@ import org.eclipse.aether.graph.Dependency;
 import org.eclipse.aether.graph.DependencyFilter;
 import org.eclipse.aether.graph.Exclusion;
 import org.eclipse.aether.repository.RemoteRepository;
+import org.eclipse.aether.repository.WorkspaceReader;
+import org.eclipse.aether.repository.WorkspaceRepository;
+import org.eclipse.aether.resolution.ArtifactDescriptorRequest;
+import org.eclipse.aether.resolution.ArtifactDescriptorResult;
 import org.eclipse.aether.resolution.ArtifactResult;
 import org.eclipse.aether.resolution.DependencyRequest;
-import org.eclipse.aether.resolution.DependencyResolutionException;
+import org.eclipse.aether.util.artifact.ArtifactIdUtils;
 import org.eclipse.aether.util.artifact.JavaScopes;
 import org.eclipse.aether.util.filter.DependencyFilterUtils;
+import org.eclipse.aether.util.repository.SimpleArtifactDescriptorPolicy;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Resolves libraries with Maven's own resolver, under the user's Maven settings.
  *
- * @param repositories addresses to try before those of the settings
+ * @param repositories to try before those of the settings
  * @param excluded dependencies to leave out, each as {@code group:artifact}
  */
-record Resolver(boolean offline, List<String> repositories, List<String> excluded) {
+record Resolver(boolean offline, List<RemoteRepository> repositories, List<String> excluded) {
+  /** Stands for a POM that is a local file. */
+  private static final Artifact LOCAL_POM = new DefaultArtifact("notebook:local:pom:1");
+
+  /** Libraries that are yet to be resolved. */
+  interface Request {
+    Request NONE = wanted -> List.of();
+
+    /**
+     * The jars that they need at run time.
+     *
+     * @param wanted asked of each dependency; those that it refuses aren't downloaded
+     */
+    List<Artifact> resolve(Predicate<Artifact> wanted);
+  }
+
+  private interface Roots {
+    CollectRequest in(
+        RepositorySystem maven,
+        DefaultRepositorySystemSession session,
+        List<RemoteRepository> sources)
+        throws RepositoryException;
+  }
+
+  static RemoteRepository repository(String id, String address) {
+    return new RemoteRepository.Builder(id, "default", address).build();
+  }
+
+  Request request(List<String> coordinates) {
+    if (coordinates.isEmpty()) {
+      return Request.NONE;
+    }
+    List<Exclusion> exclusions = excluded.stream().map(Resolver::exclusionOf).toList();
+    List<Dependency> roots =
+        coordinates.stream()
+            .map(each -> new Dependency(parse(each), JavaScopes.RUNTIME, false, exclusions))
+            .toList();
+    return wanted ->
+        resolve((maven, session, sources) -> new CollectRequest(roots, null, sources), wanted);
+  }
+
+  /** A POM's dependencies, as Maven reads them: with its parents, properties and repositories. */
+  Request requestFor(Path pom) {
+    Roots roots =
+        (maven, session, sources) -> {
+          session.setWorkspaceReader(new LocalPom(pom.toAbsolutePath().toFile()));
+          session.setArtifactDescriptorPolicy(new SimpleArtifactDescriptorPolicy(false, false));
+          ArtifactDescriptorResult project =
+              maven.readArtifactDescriptor(
+                  session, new ArtifactDescriptorRequest(LOCAL_POM, sources, null));
+          List<Dependency> needed =
+              project.getDependencies().stream()
+                  .filter(each -> !each.getScope().equals(JavaScopes.TEST))
+                  .map(each -> each.setScope(JavaScopes.RUNTIME).setOptional(false))
+                  .toList();
+          List<RemoteRepository> own =
+              maven.newResolutionRepositories(session, project.getRepositories());
+          return new CollectRequest(
+              needed,
+              project.getManagedDependencies(),
+              Stream.concat(
+                      sources.stream(),
+                      own.stream()
+                          .filter(
+                              each ->
+                                  sources.stream()
+                                      .noneMatch(known -> known.getId().equals(each.getId()))))
+                  .toList());
+        };
+    return wanted -> resolve(roots, wanted);
+  }
+
+  private record LocalPom(File file) implements WorkspaceReader {
+    @Override
+    public WorkspaceRepository getRepository() {
+      return new WorkspaceRepository();
+    }
+
+    @Override
+    public @Nullable File findArtifact(Artifact artifact) {
+      return ArtifactIdUtils.equalsId(artifact, LOCAL_POM) ? file : null;
+    }
+
+    @Override
+    public List<String> findVersions(Artifact artifact) {
+      return List.of();
+    }
+  }
 
   /** Reads {@code group:artifact:version}, or Maven's longer forms with a type and a classifier. */
   private static Artifact parse(String coordinates) {
@@ -49,12 +146,7 @@ record Resolver(boolean offline, List<String> repositories, List<String> exclude
     return new DefaultArtifact(coordinates);
   }
 
-  /**
-   * The jars that the libraries need at run time.
-   *
-   * @param wanted asked of each dependency; those that it refuses aren't downloaded
-   */
-  List<Artifact> resolve(List<String> coordinates, Predicate<Artifact> wanted) {
+  private List<Artifact> resolve(Roots roots, Predicate<Artifact> wanted) {
     ContextOverrides.Builder overrides = ContextOverrides.create().withUserSettings(true);
     Home.variable("HOME")
         .map(home -> home.resolve(".m2"))
@@ -64,34 +156,17 @@ record Resolver(boolean offline, List<String> repositories, List<String> exclude
       DefaultRepositorySystemSession session =
           new DefaultRepositorySystemSession(maven.repositorySystemSession());
       session.setOffline(offline || isOffline(maven.mavenUserHome().settingsXml()));
-      List<Exclusion> exclusions = excluded.stream().map(Resolver::exclusionOf).toList();
-      List<Dependency> roots =
-          coordinates.stream()
-              .map(each -> new Dependency(parse(each), JavaScopes.RUNTIME, false, exclusions))
-              .toList();
       // This applies the settings' mirrors, proxies and credentials to them.
       List<RemoteRepository> sources =
           new ArrayList<>(
-              maven
-                  .repositorySystem()
-                  .newResolutionRepositories(
-                      session,
-                      repositories.stream()
-                          .map(
-                              address ->
-                                  new RemoteRepository.Builder(
-                                          "repo-" + (repositories.indexOf(address) + 1),
-                                          "default",
-                                          address)
-                                      .build())
-                          .toList()));
+              maven.repositorySystem().newResolutionRepositories(session, repositories));
       sources.addAll(maven.remoteRepositories());
       DependencyFilter filter =
           DependencyFilterUtils.andFilter(
               DependencyFilterUtils.classpathFilter(JavaScopes.RUNTIME),
               (node, parents) -> node.getArtifact() != null && wanted.test(node.getArtifact()));
       DependencyRequest request =
-          new DependencyRequest(new CollectRequest(roots, null, sources), filter);
+          new DependencyRequest(roots.in(maven.repositorySystem(), session, sources), filter);
       return maven
           .repositorySystem()
           .resolveDependencies(session, request)
@@ -100,7 +175,7 @@ record Resolver(boolean offline, List<String> repositories, List<String> exclude
           .map(ArtifactResult::getArtifact)
           .filter(artifact -> artifact.getExtension().equals("jar"))
           .toList();
-    } catch (DependencyResolutionException e) {
+    } catch (RepositoryException e) {
       throw new CellFailure(
           "MavenError",
           org.apache.commons.lang3.exception.ExceptionUtils.getThrowableList(e).stream()

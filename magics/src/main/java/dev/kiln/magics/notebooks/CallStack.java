@@ -9,6 +9,7 @@ import dev.kiln.home.Home;
 import dev.kiln.kernel.cell.Cell;
 import dev.kiln.kernel.cell.CellFailure;
 import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -32,13 +33,50 @@ public final class CallStack {
 
   /** Reads the notebook at a path, which is relative to the one that names it. */
   public Target resolve(String path) throws IOException {
+    NotebookFiles.Found found = NotebookFiles.resolve(locate(path));
+    List<NotebookCell> all = found.notebook().cells();
+    return targetOf(
+        found.file(),
+        IntStream.range(0, all.size())
+            .filter(i -> all.get(i).isToRun())
+            .mapToObj(i -> new Cell(found.name() + " cell " + (i + 1), all.get(i).source()))
+            .toList());
+  }
+
+  /** The same, but a file of plain Java counts as a notebook of one cell. */
+  public Target resolveSource(String path) throws IOException {
+    Optional<Path> source =
+        Stream.of("", ".java", ".jsh", ".jshell", ".ijava")
+            .map(extension -> locate(path + extension))
+            .filter(Files::isRegularFile)
+            .findFirst();
+    if (source.isEmpty() || !NotebookFiles.read(source.get()).isEmpty()) {
+      return resolve(path);
+    }
+    try {
+      return targetOf(
+          source.get(),
+          List.of(
+              new Cell(
+                  String.valueOf(source.get().getFileName()), Files.readString(source.get()))));
+    } catch (CharacterCodingException e) {
+      throw new CellFailure(
+          "UsageError", path + " is not in UTF-8. Save it again in that encoding.");
+    }
+  }
+
+  private Path locate(String path) {
     List<Path> callers = callers();
     Path base =
         callers.isEmpty()
             ? Path.of("").toAbsolutePath()
             : requireNonNull(callers.get(callers.size() - 1).getParent());
-    NotebookFiles.Found found = NotebookFiles.resolve(base.resolve(path).normalize());
-    Path file = found.file().toRealPath();
+    return base.resolve(path).normalize();
+  }
+
+  private Target targetOf(Path found, List<Cell> cells) throws IOException {
+    List<Path> callers = callers();
+    Path file = found.toRealPath();
     if (callers.contains(file) || callers.size() >= MAX_DEPTH) {
       String chain =
           Stream.concat(callers.stream(), Stream.of(file))
@@ -51,13 +89,7 @@ public final class CallStack {
                   : "Notebooks can nest 50 deep: ")
               + chain);
     }
-    List<NotebookCell> all = found.notebook().cells();
-    return new Target(
-        file,
-        IntStream.range(0, all.size())
-            .filter(i -> all.get(i).isToRun())
-            .mapToObj(i -> new Cell(found.name() + " cell " + (i + 1), all.get(i).source()))
-            .toList());
+    return new Target(file, cells);
   }
 
   /** For {@code %run}: does work with a notebook on top of this stack. */

@@ -29,7 +29,7 @@ public record RunMagic(Kernel kernel, CallStack stack, Widgets widgets) implemen
 
   @Override
   public Optional<MimeBundle> run(Code body) throws Exception {
-    List<String> words = Words.split(body.text()).stream().map(Words.Word::text).toList();
+    List<String> words = Words.texts(body.text());
     if (words.isEmpty()
         || !words.stream().skip(1).allMatch(word -> word.matches("(?s)\\$[^=]+=.*"))) {
       throw new CellFailure(
@@ -43,21 +43,26 @@ public record RunMagic(Kernel kernel, CallStack stack, Widgets widgets) implemen
     CallStack.Target target = stack.resolve(words.get(0));
     Runnable restore = widgets.pass(arguments);
     try {
-      return stack.inside(target, () -> runAll(target.cells()));
+      runAll(target, kernel, stack);
+      return Optional.empty();
     } finally {
       restore.run();
     }
   }
 
-  private Optional<MimeBundle> runAll(List<Cell> cells) throws Exception {
-    for (Cell cell : cells) {
-      try {
-        kernel.run(cell.code()).ifPresent(kernel.output()::display);
-      } catch (CellFailure e) {
-        // These have no stack frame to tell which notebook they are from.
-        throw new FailedAt(cell.code().at(0), e);
-      }
-    }
-    return Optional.empty();
+  static void runAll(CallStack.Target target, Kernel kernel, CallStack stack) throws Exception {
+    stack.inside(
+        target,
+        () -> {
+          for (Cell cell : target.cells()) {
+            try {
+              kernel.run(cell.code()).ifPresent(kernel.output()::display);
+            } catch (CellFailure e) {
+              // These have no stack frame to tell which notebook they are from.
+              throw new FailedAt(cell.code().at(0), e);
+            }
+          }
+          return target;
+        });
   }
 }

@@ -2,12 +2,12 @@ package dev.kiln.spark.session;
 
 import dev.kiln.spark.session.internal.HookedSparkContext;
 import dev.kiln.spark.session.internal.SessionParts;
-import dev.kiln.spark.tasks.Snapshots;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.SparkListener;
@@ -16,10 +16,7 @@ import org.apache.spark.scheduler.SparkListenerJobEnd;
 import org.apache.spark.scheduler.SparkListenerJobStart;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Ties each Spark job to its notebook's running cell, and to the notebook's variables as they are
- * then.
- */
+/** Ties each Spark job to its notebook's running cell. */
 public final class Jobs extends SparkListener implements HookedSparkContext.JobHook {
   private static final String STREAMING_QUERY = "sql.streaming.queryId";
   private static final String QUERY = "spark.sql.execution.id";
@@ -27,7 +24,7 @@ public final class Jobs extends SparkListener implements HookedSparkContext.JobH
 
   private static final String NO_JOBS = "kiln.noJobs";
 
-  private final Map<Integer, String> snapshotsByJob = new ConcurrentHashMap<>();
+  private final AtomicLong submissions = new AtomicLong();
   private final Supplier<Optional<JobGroup>> groupOfThread;
 
   /**
@@ -74,17 +71,12 @@ public final class Jobs extends SparkListener implements HookedSparkContext.JobH
   }
 
   @Override
-  public <T> T around(SparkContext context, boolean runsOn, Supplier<T> submit) {
+  public <T> T around(SparkContext context, Supplier<T> submit) {
     if (context.getLocalProperty(NO_JOBS) != null) {
       throw new IllegalStateException("No job may start now");
     }
     List<String> tags = groupOfThread.get().map(JobGroup::tags).orElse(List.of());
-    String snapshot = Snapshots.DRIVER.take();
-    String ownTag = "kiln-job-" + snapshot;
-    if (runsOn) {
-      Snapshots.DRIVER.packAll(snapshot);
-    }
-    context.setLocalProperty(Snapshots.PROPERTY, snapshot);
+    String ownTag = "kiln-job-" + submissions.incrementAndGet();
     if (context.getLocalProperty(STREAMING_QUERY) == null) {
       tags.forEach(context::addJobTag);
       context.addJobTag(ownTag);
@@ -98,23 +90,16 @@ public final class Jobs extends SparkListener implements HookedSparkContext.JobH
     } finally {
       tags.forEach(context::removeJobTag);
       context.removeJobTag(ownTag);
-      context.setLocalProperty(Snapshots.PROPERTY, null);
-      if (!submitted) {
-        // It may have been submitted just after the cell's jobs were cancelled.
-        if (interrupted && !context.isStopped()) {
-          context.cancelJobsWithTag(ownTag, INTERRUPTED);
-        }
-        Snapshots.DRIVER.release(snapshot);
+      // It may have been submitted just after the cell's jobs were cancelled.
+      if (!submitted && interrupted && !context.isStopped()) {
+        context.cancelJobsWithTag(ownTag, INTERRUPTED);
       }
     }
   }
 
   @Override
   public void onJobStart(SparkListenerJobStart job) {
-    String snapshot = job.properties().getProperty(Snapshots.PROPERTY);
-    if (snapshot != null) {
-      snapshotsByJob.put(job.jobId(), snapshot);
-    }
+
     String query = job.properties().getProperty(QUERY);
     if (query != null) {
       queriesByJob.put(job.jobId(), query);
@@ -149,9 +134,5 @@ public final class Jobs extends SparkListener implements HookedSparkContext.JobH
   @Override
   public void onJobEnd(SparkListenerJobEnd job) {
     queriesByJob.remove(job.jobId());
-    String snapshot = snapshotsByJob.remove(job.jobId());
-    if (snapshot != null) {
-      Snapshots.DRIVER.release(snapshot);
-    }
   }
 }

@@ -8,11 +8,14 @@ import dev.kiln.spark.tasks.NotebookPlugin;
 import dev.kiln.spark.writes.internal.WriteExtensions;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
+import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
@@ -94,7 +97,7 @@ public final class SparkRuntime {
     SparkContext context = await().sparkContext();
 
     if (!context.isLocal()) {
-      context.addJar(jar.toUri().toString());
+      context.addJar(asJar(jar));
     }
   }
 
@@ -109,6 +112,21 @@ public final class SparkRuntime {
         ? Optional.empty()
         : Optional.of(
             UiGuard.withToken("http://127.0.0.1:" + URI.create(address.get()).getPort() + page));
+  }
+
+  /** Executors take no folder of classes. */
+  private String asJar(Path entry) throws IOException {
+    if (!Files.isDirectory(entry)) {
+      return entry.toUri().toString();
+    }
+    Path jar = scratch.resolve("classes-" + UUID.randomUUID() + ".jar");
+    if (ToolProvider.findFirst("jar")
+            .orElseThrow()
+            .run(System.out, System.err, "cfM", jar.toString(), "-C", entry.toString(), ".")
+        != 0) {
+      throw new IOException(entry + " could not be packed for the executors.");
+    }
+    return jar.toUri().toString();
   }
 
   private Optional<SparkSession> started() {
@@ -156,13 +174,15 @@ public final class SparkRuntime {
     try {
       context.addSparkListener(jobs);
       if (!context.isLocal()) {
-        jars.forEach(jar -> context.addJar(jar.toUri().toString()));
+        for (Path jar : jars) {
+          context.addJar(asJar(jar));
+        }
       }
       SparkSession started = WriteExtensions.createSession(context);
       // This builds the session's state now, while no cell waits for it.
       CatalogSettings.refresh(started);
       return started;
-    } catch (RuntimeException e) {
+    } catch (IOException | RuntimeException e) {
       context.stop();
       throw e;
     }

@@ -16,13 +16,17 @@ public final class CellClassFiles {
 
   /** Called once, so that a late write can't bring back a scratch folder that was removed. */
   public static void create(Path scratch) throws IOException {
-    Files.createDirectories(folderIn(scratch).resolve("REPL"));
+    Files.createDirectories(folderIn(scratch));
   }
 
   public static void write(Path scratch, Map<String, byte[]> byInternalName) {
     try {
       for (Map.Entry<String, byte[]> type : byInternalName.entrySet()) {
-        Files.write(folderIn(scratch).resolve(type.getKey() + ".class"), type.getValue());
+        Path file = folderIn(scratch).resolve(type.getKey() + ".class");
+        if (Files.isDirectory(folderIn(scratch))) {
+          Files.createDirectories(file.getParent());
+        }
+        Files.write(file, type.getValue());
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -1,15 +1,14 @@
 package dev.kiln.spark.tasks;
 
 import java.lang.constant.Constable;
-import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
+import java.util.ConcurrentModificationException;
 import java.util.Date;
 import java.util.DoubleSummaryStatistics;
 import java.util.IntSummaryStatistics;
+import java.util.Iterator;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
@@ -19,16 +18,17 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.ToIntFunction;
-import java.util.stream.Stream;
+import org.apache.spark.util.AccumulatorV2;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A summary that differs after the usual ways of gathering results in a variable: adding to a
- * collection, or setting an array element, an atomic, a string builder or a cell object's field.
+ * A summary that differs after the usual ways of gathering results in an object: adding to a
+ * collection, or setting an array element, an atomic, a string builder or a cell object's field. It
+ * is bounded, and holds within one JVM.
  */
 final class Fingerprint {
   private static final int MAX_DEPTH = 4;
+  private static final int MAX_OBJECTS = 100_000;
 
   /** Mutable JDK classes whose text shows their state. */
   private static final List<Class<?>> TOLD_BY_TEXT =
@@ -43,81 +43,77 @@ final class Fingerprint {
           LongSummaryStatistics.class,
           DoubleSummaryStatistics.class);
 
-  private static final ClassValue<List<Field>> FIELDS =
-      new ClassValue<>() {
-        @Override
-        protected List<Field> computeValue(Class<?> type) {
-          return Stream.<Class<?>>iterate(type, Fingerprint::isFromCell, Class::getSuperclass)
-              .flatMap(level -> Arrays.stream(level.getDeclaredFields()))
-              .filter(field -> (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0)
-              .filter(Field::trySetAccessible)
-              .toList();
-        }
-      };
+  private int budget = MAX_OBJECTS;
 
   private Fingerprint() {}
 
   static int of(@Nullable Object value) {
-    return hash(value, MAX_DEPTH);
+    try {
+      return new Fingerprint().hash(value, MAX_DEPTH);
+    } catch (ConcurrentModificationException e) {
+      return System.identityHashCode(e);
+    }
   }
 
-  private static int hash(@Nullable Object value, int depth) {
+  private int hash(@Nullable Object value, int depth) {
+    budget--;
     if (value == null
-        || value instanceof Constable
+        || (value instanceof Constable && !(value instanceof Enum))
         || value instanceof BitSet
         || value instanceof Date) {
       return Objects.hashCode(value);
     }
-    if (depth == 0) {
+    // An accumulator is there to be changed.
+    if (depth == 0 || value instanceof AccumulatorV2) {
       return 0;
     }
-    ToIntFunction<Object> inner = part -> hash(part, depth - 1);
-    if (value instanceof Map<?, ?> map) {
-      // A sum, since reading can reorder a map.
-      return map.entrySet().stream()
-          .mapToInt(
-              entry ->
-                  (2 * inner.applyAsInt(entry.getKey()) + 1)
-                      * (inner.applyAsInt(entry.getValue()) + 31))
-          .sum();
-    }
-    if (value instanceof Collection<?> items) {
-      return ordered(items.stream(), inner);
-    }
     if (value instanceof Object[] array) {
-      return ordered(Arrays.stream(array), inner);
+      return ordered(Arrays.asList(array), depth);
     }
     if (value.getClass().isArray()) {
       return Arrays.deepHashCode(new Object[] {value});
     }
-    if (value instanceof AtomicReference<?> reference) {
-      return inner.applyAsInt(reference.get());
+    if (CellObjects.isFromCell(value.getClass())) {
+      return ordered(
+              CellObjects.fieldsOf(value).stream()
+                  .filter(field -> !field.isAnnotationPresent(Lazy.class))
+                  .map(field -> StaticField.valueOf(field, value))
+                  .toList(),
+              depth)
+          + ofJdkObject(value, depth);
     }
-    if (isFromCell(value.getClass())) {
-      return ordered(fieldsOf(value), inner);
+    return value.getClass().getClassLoader() == null
+        ? ofJdkObject(value, depth)
+        : System.identityHashCode(value);
+  }
+
+  private int ofJdkObject(Object value, int depth) {
+    if (value instanceof Map<?, ?> map) {
+      // A sum, since reading can reorder a map.
+      int sum = map.size();
+      for (Iterator<? extends Map.Entry<?, ?>> entries = map.entrySet().iterator();
+          budget > 0 && entries.hasNext(); ) {
+        Map.Entry<?, ?> entry = entries.next();
+        sum += (2 * hash(entry.getKey(), depth - 1) + 1) * (hash(entry.getValue(), depth - 1) + 31);
+      }
+      return sum;
+    }
+    if (value instanceof Collection<?> items) {
+      return ordered(items, depth);
+    }
+    if (value instanceof AtomicReference<?> reference) {
+      return hash(reference.get(), depth - 1);
     }
     return TOLD_BY_TEXT.stream().anyMatch(type -> type.isInstance(value))
         ? value.toString().hashCode()
-        : 0;
+        : System.identityHashCode(value);
   }
 
-  private static boolean isFromCell(Class<?> type) {
-    return type.getName().startsWith("REPL.");
-  }
-
-  private static int ordered(Stream<?> parts, ToIntFunction<Object> hash) {
-    return parts.mapToInt(hash).reduce(1, (sofar, next) -> 31 * sofar + next);
-  }
-
-  private static Stream<?> fieldsOf(Object value) {
-    List<@Nullable Object> parts = new ArrayList<>();
-    for (Field field : FIELDS.get(value.getClass())) {
-      try {
-        parts.add(field.get(value));
-      } catch (IllegalAccessException e) {
-        throw new LinkageError("An accessible field was not", e);
-      }
+  private int ordered(Collection<?> parts, int depth) {
+    int sum = parts.size();
+    for (Iterator<?> each = parts.iterator(); budget > 0 && each.hasNext(); ) {
+      sum = 31 * sum + hash(each.next(), depth - 1);
     }
-    return parts.stream();
+    return sum;
   }
 }

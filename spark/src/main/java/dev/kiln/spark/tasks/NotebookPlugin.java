@@ -6,7 +6,6 @@ import dev.kiln.dbfs.MountTable;
 import dev.kiln.home.Home;
 import dev.kiln.spark.catalog.AddedDrivers;
 import java.io.IOException;
-import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.TaskContext;
@@ -16,28 +15,22 @@ import org.apache.spark.api.plugin.ExecutorPlugin;
 import org.apache.spark.api.plugin.PluginContext;
 import org.apache.spark.api.plugin.SparkPlugin;
 
-/** The line between executors and the kernel: it carries variables and the list of mounts. */
+/** The line between executors and the kernel: it carries static fields and the list of mounts. */
 public final class NotebookPlugin implements SparkPlugin {
-  record VariableRequest(String snapshot, int field) implements Serializable {}
-
-  record BytesRequest(VariableRequest variable) implements Serializable {}
-
-  private record MountsRequest() implements Serializable {}
+  private record Mounts() implements Driver.Question<Mount[]> {
+    @Override
+    public Mount[] answer(ClassLoader cells) throws IOException {
+      return new MountTable(Home.fromEnvironment()).read().toArray(Mount[]::new);
+    }
+  }
 
   @Override
   public DriverPlugin driverPlugin() {
+    ClassLoader cells = Thread.currentThread().getContextClassLoader();
     return new DriverPlugin() {
       @Override
-      public Object receive(Object message) throws IOException {
-        if (message instanceof VariableRequest request) {
-          return Snapshots.DRIVER.packed(request.snapshot(), request.field()).shipment();
-        }
-        if (message instanceof BytesRequest request) {
-          return Snapshots.DRIVER
-              .packed(request.variable().snapshot(), request.variable().field())
-              .bytes();
-        }
-        return new MountTable(Home.fromEnvironment()).read().toArray(Mount[]::new);
+      public Object receive(Object question) throws IOException, ReflectiveOperationException {
+        return ((Driver.Question<?>) question).answer(cells);
       }
     };
   }
@@ -47,28 +40,26 @@ public final class NotebookPlugin implements SparkPlugin {
     return new ExecutorPlugin() {
       @Override
       public void init(PluginContext context, Map<String, String> extra) {
-        boolean ownJvm = !context.executorID().equals("driver");
-        TaskVariables.connect(new Deliveries(context), ownJvm);
-        if (ownJvm) {
+        Driver.connect(context);
+        if (Driver.isRemote()) {
           AddedDrivers.register();
-          Locator.takeMountsFrom(
-              () -> List.of((Mount[]) Deliveries.ask(context, new MountsRequest())));
+          Locator.takeMountsFrom(() -> List.of(Driver.ask(new Mounts())));
         }
       }
 
       @Override
       public void onTaskStart() {
-        TaskVariables.enterTask(TaskContext.get());
+        RunningTask.begin(TaskContext.get());
       }
 
       @Override
       public void onTaskSucceeded() {
-        TaskVariables.leaveTask();
+        RunningTask.end();
       }
 
       @Override
       public void onTaskFailed(TaskFailedReason reason) {
-        TaskVariables.leaveTask();
+        RunningTask.end();
       }
     };
   }

@@ -1,13 +1,11 @@
 package dev.kiln.spark.tasks;
 
-import org.jspecify.annotations.Nullable;
-
-/** A task used a notebook variable in a way that can't give the right answer. */
+/** A task used a variable or a static field in a way that can't give the right answer. */
 public final class VariableException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  VariableException(String message, @Nullable Throwable cause) {
-    super(message, cause);
+  VariableException(String message) {
+    super(message);
   }
 
   static VariableException changedInTask(String label, String how) {
@@ -15,14 +13,13 @@ public final class VariableException extends RuntimeException {
         label
             + " can't be "
             + how
-            + " inside a Spark task: the notebook would never see it. Use an accumulator, such as"
-            + " sc.sc().longAccumulator(), or return the value. For a cache, use a static transient field of a class.",
-        null);
+            + " inside a Spark task: on a cluster the notebook would never see it. Use an accumulator, such as"
+            + " sc.sc().longAccumulator(), or return the value. What each JVM should keep for itself goes in a static transient field of a class.");
   }
 
   /** For a name of Kiln's own, such as {@code spark}. */
   public static VariableException usedInTask(String label) {
-    return new VariableException(driverOnly(label), null);
+    return new VariableException(driverOnly(label));
   }
 
   static String driverOnly(String label) {

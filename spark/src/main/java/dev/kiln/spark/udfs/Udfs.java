@@ -1,5 +1,6 @@
 package dev.kiln.spark.udfs;
 
+import dev.kiln.spark.encoders.internal.StoredObjects;
 import dev.kiln.spark.encoders.internal.TypeEncoders;
 import dev.kiln.spark.udfs.internal.ScalaUdfs;
 import java.lang.reflect.ParameterizedType;
@@ -7,7 +8,6 @@ import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.Encoder;
-import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.expressions.Aggregator;
 import org.apache.spark.sql.expressions.UserDefinedFunction;
 import org.apache.spark.sql.functions;
@@ -25,7 +25,10 @@ public final class Udfs {
     }
     List<Encoder<?>> encoders = types.stream().<Encoder<?>>map(TypeEncoders::of).toList();
     int arity = encoders.size() - 1;
-    return ScalaUdfs.of(typed.lambda(), encoders.subList(0, arity), encoders.get(arity));
+    return ScalaUdfs.of(
+        typed.lambda(),
+        encoders.subList(0, arity).stream().<Encoder<?>>map(TypeEncoders::takingNull).toList(),
+        encoders.get(arity));
   }
 
   /** An aggregate from a function of a group's values. */
@@ -53,6 +56,10 @@ public final class Udfs {
 
     private final Fn.Of1<List<Object>, Object> function;
     private final Encoder<Object> result;
+
+    @SuppressWarnings("unchecked")
+    private final Encoder<List<Object>> buffer =
+        StoredObjects.javaSerialization((Class<List<Object>>) (Class<?>) ArrayList.class);
 
     Udaf(Fn.Of1<List<Object>, Object> function, Encoder<Object> result) {
       this.function = function;
@@ -85,9 +92,8 @@ public final class Udfs {
     }
 
     @Override
-    @SuppressWarnings("unchecked")
     public Encoder<List<Object>> bufferEncoder() {
-      return Encoders.javaSerialization((Class<List<Object>>) (Class<?>) ArrayList.class);
+      return buffer;
     }
 
     @Override

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.kiln.home.Home;
 import dev.kiln.kernel.errors.ErrorAdvice;
-import dev.kiln.kernel.eval.CompileFailure;
+import dev.kiln.kernel.source.CompileFailure;
 import java.io.NotSerializableException;
 import java.util.Map;
 import java.util.Optional;

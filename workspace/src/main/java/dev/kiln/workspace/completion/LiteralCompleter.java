@@ -2,8 +2,8 @@ package dev.kiln.workspace.completion;
 
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
+import dev.kiln.kernel.definitions.Variable;
 import dev.kiln.kernel.eval.JavaEvaluator;
-import dev.kiln.kernel.eval.Variable;
 import dev.kiln.kernel.source.JavaText;
 import dev.kiln.magics.fs.PathCompleter;
 import dev.kiln.magics.sql.SqlCompleter;

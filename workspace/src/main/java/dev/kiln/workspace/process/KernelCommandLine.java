@@ -6,6 +6,7 @@ import dev.kiln.home.Home;
 import dev.kiln.home.Installation;
 import dev.kiln.home.Problems;
 import dev.kiln.magics.fs.Words;
+import dev.kiln.spark.session.JdkOptions;
 import dev.kiln.spark.session.Masters;
 import java.io.File;
 import java.io.IOException;
@@ -42,14 +43,11 @@ public final class KernelCommandLine {
           "jdk.internal.ref",
           "sun.nio.ch",
           "sun.nio.cs",
-          "sun.security.action",
           "sun.util.calendar");
 
   private static final List<String> OPTIONS =
       List.of(
           "--add-opens=java.security.jgss/sun.security.krb5=ALL-UNNAMED",
-          // For SnippetNumbers, which keeps the classes of child notebooks apart.
-          "--add-opens=jdk.jshell/jdk.jshell=ALL-UNNAMED",
           "-Djdk.reflect.useDirectMethodHandle=false",
           "-Dio.netty.tryReflectionSetAccessible=true",
           "-Dio.netty.allocator.type=pooled",
@@ -112,15 +110,13 @@ public final class KernelCommandLine {
             "SPARK_HOME=" + scratch, "SPARK_SCALA_VERSION=2.13", Installation.java().toString()));
     OPENED_PACKAGES.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
     command.addAll(OPTIONS);
+    command.addAll(JdkOptions.forThisJdk());
     heap.ifPresent(bytes -> command.add("-Xmx" + bytes));
     List<String> ofUser =
-        Words.split(
-                settings.getOrDefault("spark.driver.defaultJavaOptions", "")
-                    + " "
-                    + settings.getOrDefault("spark.driver.extraJavaOptions", ""))
-            .stream()
-            .map(Words.Word::text)
-            .toList();
+        Words.texts(
+            settings.getOrDefault("spark.driver.defaultJavaOptions", "")
+                + " "
+                + settings.getOrDefault("spark.driver.extraJavaOptions", ""));
     command.addAll(ofUser);
     ClassArchive archive = new ClassArchive(Installation.current());
     // Never both: JDK 17 crashes when an agent is shown the archive's classes.

@@ -5,7 +5,7 @@ import dev.kiln.home.Home;
 import dev.kiln.home.Installation;
 import dev.kiln.home.Problems;
 import dev.kiln.kernel.Kernel;
-import dev.kiln.kernel.bytecode.CellNames;
+import dev.kiln.kernel.cell.CellNames;
 import dev.kiln.kernel.loading.SharedClassLoader;
 import dev.kiln.kernel.loading.internal.SystemLoader;
 import dev.kiln.kernel.protocol.ConnectionFile;

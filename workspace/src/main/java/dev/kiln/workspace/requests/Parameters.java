@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.kiln.kernel.Kernel;
-import dev.kiln.kernel.eval.Variable;
+import dev.kiln.kernel.definitions.Variable;
 import dev.kiln.magics.dbutils.Widgets;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;

@@ -1,5 +1,6 @@
 package dev.kiln.spark.encoders.internal;
 
+import dev.kiln.kernel.loading.CellClassLoader;
 import dev.kiln.spark.interop.internal.Scala;
 import java.io.Serializable;
 import java.lang.reflect.Array;
@@ -24,6 +25,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.reflect.MethodUtils;
 import org.apache.spark.sql.Encoder;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.JavaTypeInference;
@@ -59,7 +62,127 @@ public final class TypeEncoders {
 
   @SuppressWarnings("unchecked")
   public static <T> Encoder<T> of(Type type) {
-    return (Encoder<T>) encoder(type, Map.of(), List.of());
+    AgnosticEncoder<?> encoder = encoder(type, Map.of(), List.of());
+    if (encoder.isStruct() && encoder.schema().isEmpty()) {
+      throw noColumns(encoder.clsTag().runtimeClass());
+    }
+    return (Encoder<T>) encoder;
+  }
+
+  /** Spark's own encoder of a bean, but right for a record and for the records inside. */
+  @SuppressWarnings("unchecked")
+  public static <T> Encoder<T> ofBean(Class<T> type) {
+    if (type.isRecord()) {
+      return of(type);
+    }
+    AgnosticEncoder<?> inferred = JavaTypeInference.encoderFor(type);
+    if (inferred instanceof AgnosticEncoders.JavaBeanEncoder<?> bean && bean.fields().isEmpty()) {
+      throw noColumns(type);
+    }
+    return (Encoder<T>) withRecords(inferred, List.of());
+  }
+
+  /** For a UDF's argument. Spark would read a struct as a whole row, which can't be null. */
+  @SuppressWarnings("unchecked")
+  public static Encoder<?> takingNull(Encoder<?> encoder) {
+    var inner = (AgnosticEncoder<Object>) encoder;
+    Function0<Codec<? super Object, Option<Object>>> codec =
+        (Function0<Codec<? super Object, Option<Object>>> & Serializable) OptionCodec::new;
+    return inner.isStruct()
+        ? new AgnosticEncoders.TransformingEncoder<>(
+            inner.clsTag(), new AgnosticEncoders.OptionEncoder<>(inner), codec, true)
+        : encoder;
+  }
+
+  /** Public, because generated code calls it. */
+  public record OptionCodec() implements Codec<Object, Option<Object>> {
+    @Override
+    public Option<Object> encode(@Nullable Object value) {
+      return Option.apply(value);
+    }
+
+    @Override
+    public @Nullable Object decode(Option<Object> value) {
+      return value.isEmpty() ? null : value.get();
+    }
+  }
+
+  /** Whether a class is or holds a record, which Spark would take for a bean with no properties. */
+  public static boolean hasRecord(Class<?> type) {
+    return hasRecord((AgnosticEncoder<?>) ofBean(type));
+  }
+
+  /** Whether an encoder has a record or a bean in it. */
+  public static boolean hasJavaStruct(AgnosticEncoder<?> encoder) {
+    return hasRecord(encoder)
+        || within(encoder).anyMatch(AgnosticEncoders.JavaBeanEncoder.class::isInstance);
+  }
+
+  private static boolean hasRecord(AgnosticEncoder<?> encoder) {
+    return within(encoder).anyMatch(part -> part.clsTag().runtimeClass().isRecord());
+  }
+
+  /** An encoder, and all those inside it. */
+  private static Stream<AgnosticEncoder<?>> within(AgnosticEncoder<?> encoder) {
+    Stream<AgnosticEncoder<?>> parts = Stream.empty();
+    if (encoder instanceof AgnosticEncoders.StructEncoder<?> struct) {
+      parts = Scala.list(struct.fields()).stream().map(AgnosticEncoders.EncoderField::enc);
+    } else if (encoder instanceof AgnosticEncoders.IterableEncoder<?, ?> items) {
+      parts = Stream.of(items.element());
+    } else if (encoder instanceof AgnosticEncoders.ArrayEncoder<?> array) {
+      parts = Stream.of(array.element());
+    } else if (encoder instanceof AgnosticEncoders.MapEncoder<?, ?, ?> map) {
+      parts = Stream.of(map.keyEncoder(), map.valueEncoder());
+    } else if (encoder instanceof AgnosticEncoders.TransformingEncoder<?, ?> outer
+        && outer.transformed() instanceof AgnosticEncoders.OptionEncoder<?> option) {
+      parts = Stream.of(option.elementEncoder());
+    }
+    return Stream.concat(Stream.of(encoder), parts.flatMap(TypeEncoders::within));
+  }
+
+  private static AgnosticEncoder<?> withRecords(AgnosticEncoder<?> inferred, List<String> path) {
+    if (!(inferred instanceof AgnosticEncoders.JavaBeanEncoder<?> bean)) {
+      return inferred;
+    }
+    Class<?> type = bean.clsTag().runtimeClass();
+    List<AgnosticEncoders.EncoderField> fields = new ArrayList<>();
+    for (AgnosticEncoders.EncoderField field : Scala.list(bean.fields())) {
+      if (hasRecord(field.enc())) {
+        Type declared =
+            MethodUtils.getMatchingMethod(type, field.readMethod().get()).getGenericReturnType();
+        fields.add(
+            Scala.copyWith(
+                field, field.enc(), encoder(declared, Map.of(), deeper(path, type, field.name()))));
+      } else {
+        within(field.enc())
+            .filter(
+                part ->
+                    part.isStruct()
+                        && part.schema().isEmpty()
+                        && part.clsTag().runtimeClass().getClassLoader() instanceof CellClassLoader)
+            .findFirst()
+            .ifPresent(
+                empty -> {
+                  throw noColumns(empty.clsTag().runtimeClass());
+                });
+        fields.add(field);
+      }
+    }
+    return new AgnosticEncoders.JavaBeanEncoder<>(Scala.tag(type), Scala.seq(fields));
+  }
+
+  private static List<String> deeper(List<String> path, Class<?> type, String field) {
+    if (path.stream().filter(step -> step.startsWith(type.getSimpleName() + ".")).count() > 2) {
+      throw new IllegalArgumentException(
+          type.getSimpleName() + " contains itself, and a row's schema can't.");
+    }
+    return Stream.concat(path.stream(), Stream.of(type.getSimpleName() + "." + field)).toList();
+  }
+
+  private static IllegalArgumentException noColumns(Class<?> type) {
+    return new IllegalArgumentException(
+        type.getSimpleName()
+            + " would give no columns. Make it a record with components, or give it public getters and setters.");
   }
 
   private static AgnosticEncoder<?> encoder(
@@ -100,7 +223,7 @@ public final class TypeEncoders {
         && (bean.fields().isEmpty() || raw.getName().startsWith("java."))) {
       throw unsupported(type, path, "Use a record, a List, Set or Map, or a type that SQL has.");
     }
-    return inferred;
+    return withRecords(inferred, path);
   }
 
   private static AgnosticEncoder<?> inferredBySpark(Type type, Class<?> raw, List<String> path) {
@@ -115,10 +238,7 @@ public final class TypeEncoders {
 
   private static AgnosticEncoder<?> recordEncoder(
       Type type, Class<?> record, Map<Type, Type> outer, List<String> path) {
-    if (path.stream().filter(step -> step.startsWith(record.getSimpleName() + ".")).count() > 2) {
-      throw new IllegalArgumentException(
-          record.getSimpleName() + " contains itself, and a row's schema can't.");
-    }
+
     Map<Type, Type> bound = new HashMap<>(outer);
     if (type instanceof ParameterizedType generic) {
       for (int i = 0; i < generic.getActualTypeArguments().length; i++) {
@@ -128,9 +248,8 @@ public final class TypeEncoders {
     }
     List<AgnosticEncoders.EncoderField> fields = new ArrayList<>();
     for (RecordComponent component : record.getRecordComponents()) {
-      List<String> deeper = new ArrayList<>(path);
-      deeper.add(record.getSimpleName() + "." + component.getName());
-      AgnosticEncoder<?> encoder = encoder(component.getGenericType(), bound, deeper);
+      AgnosticEncoder<?> encoder =
+          encoder(component.getGenericType(), bound, deeper(path, record, component.getName()));
       fields.add(
           new AgnosticEncoders.EncoderField(
               component.getName(),

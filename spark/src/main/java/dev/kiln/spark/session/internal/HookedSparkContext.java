@@ -30,13 +30,12 @@ import scala.runtime.BoxedUnit;
 
 /**
  * A context that calls a hook on the submitting thread as each job starts. Listeners hear of a job
- * only later, on another thread, when the notebook's variables may have moved on.
+ * only later, on another thread, when it is too late to tag it.
  */
 public final class HookedSparkContext extends SparkContext {
   /** Surrounds the submission of a job. */
   public interface JobHook {
-    /** {@code runsOn} says that the caller won't wait for the job. */
-    <T> T around(SparkContext context, boolean runsOn, Supplier<T> submit);
+    <T> T around(SparkContext context, Supplier<T> submit);
   }
 
   private final JobHook hook;
@@ -55,7 +54,6 @@ public final class HookedSparkContext extends SparkContext {
       ClassTag<U> tag) {
     start(
         rdd,
-        false,
         () -> {
           super.runJob(rdd, task, partitions, handler, tag);
           return BoxedUnit.UNIT;
@@ -69,7 +67,7 @@ public final class HookedSparkContext extends SparkContext {
       Seq<Object> partitions,
       Function2<Object, U, BoxedUnit> handler,
       Function0<R> result) {
-    return start(rdd, true, () -> super.submitJob(rdd, task, partitions, handler, result));
+    return start(rdd, () -> super.submitJob(rdd, task, partitions, handler, result));
   }
 
   @Override
@@ -78,13 +76,13 @@ public final class HookedSparkContext extends SparkContext {
       Function2<TaskContext, Iterator<T>, U> task,
       ApproximateEvaluator<U, R> evaluator,
       long timeout) {
-    return start(rdd, true, () -> super.runApproximateJob(rdd, task, evaluator, timeout));
+    return start(rdd, () -> super.runApproximateJob(rdd, task, evaluator, timeout));
   }
 
   @Override
   public <K, V, C> SimpleFutureAction<MapOutputStatistics> submitMapStage(
       ShuffleDependency<K, V, C> shuffle) {
-    return start(shuffle.rdd(), false, () -> super.submitMapStage(shuffle));
+    return start(shuffle.rdd(), () -> super.submitMapStage(shuffle));
   }
 
   /** Behind {@code textFile}. Its old Hadoop API would look for a relative path in DBFS. */
@@ -108,10 +106,9 @@ public final class HookedSparkContext extends SparkContext {
     }
   }
 
-  private <T> T start(RDD<?> rdd, boolean runsOn, Supplier<T> submit) {
+  private <T> T start(RDD<?> rdd, Supplier<T> submit) {
     return hook.around(
         this,
-        runsOn,
         () -> {
           if (!isLocal()) {
             StablePartitioner.installIn(rdd);

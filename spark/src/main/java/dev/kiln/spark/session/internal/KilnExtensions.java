@@ -8,7 +8,9 @@ import dev.kiln.spark.interop.internal.Scala;
 import dev.kiln.spark.options.internal.DatabricksOptions;
 import dev.kiln.spark.sql.internal.RoutineParser;
 import dev.kiln.spark.streams.internal.OlderCheckpoints;
+import dev.kiln.spark.udfs.internal.BoundUdfs;
 import dev.kiln.spark.udfs.internal.ScalaUdfs;
+import dev.kiln.spark.udfs.internal.StructArguments;
 import dev.kiln.spark.writes.internal.WriteExtensions;
 import java.util.List;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -37,12 +39,14 @@ public final class KilnExtensions implements SparkSessionExtensionsProvider {
             Scala.rule(
                 plan -> {
                   CatalogSettings.refresh(session);
+                  BoundUdfs.prepare(session, plan);
                   DatabricksOptions.refuse(plan);
                   return DeltaShowCreateTable.resolve(
                       session, OlderCheckpoints.keepInUse(session, plan));
                 }));
     extensions.injectHintResolutionRule(session -> new SecretSettingsRule(session));
     extensions.injectResolutionRule(session -> Scala.rule(IcebergProvider::dropDeltaDefault));
+    extensions.injectResolutionRule(session -> Scala.rule(StructArguments::matchByName));
     extensions.injectCheckRule(
         session ->
             plan -> {

@@ -1,0 +1,82 @@
+package dev.kiln.kernel.bytecode;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.kiln.kernel.cell.CellNames;
+import dev.kiln.kernel.libraries.ClassPath;
+import java.io.ByteArrayInputStream;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.objectweb.asm.ClassReader;
+import org.objectweb.asm.tree.ClassNode;
+
+/**
+ * A notebook's classes as one compilation sees them. Current ones have the names that cells know
+ * them by. Types that were replaced lie in a package of their own, since variables may still have
+ * them.
+ */
+public final class CompilerView {
+  private static final String EARLIER = CellNames.EARLIER + "/";
+
+  private final Map<String, String> visibleNames = new HashMap<>();
+  private final Map<String, String> loadedNames = new HashMap<>();
+  private final Map<String, Map<String, ClassPath.ClassFile>> byPackage = new HashMap<>();
+  private final Set<String> ownPackages;
+
+  /**
+   * Makes the view.
+   *
+   * @param inSource the nests that the compilation has as source
+   */
+  CompilerView(Collection<Nest> current, Collection<Nest> replaced, Set<String> inSource) {
+    ownPackages = inSource.stream().map(CellNames::packageOf).collect(toSet());
+    for (Nest nest : current) {
+      nest.classFiles()
+          .forEach(
+              (name, bytes) ->
+                  add(
+                      name,
+                      nest.sourceNameOf(name),
+                      inSource.contains(nest.sourceName()) ? null : bytes));
+    }
+    for (Nest nest : replaced) {
+      nest.classFiles().forEach((name, bytes) -> add(name, EARLIER + name, bytes));
+    }
+  }
+
+  /** The package is written with dots. */
+  public Map<String, ClassPath.ClassFile> classesIn(String packageName) {
+    return byPackage.getOrDefault(packageName.replace('.', '/'), Map.of());
+  }
+
+  /** The name in the JVM of a class that the compiler has seen. */
+  String loadedNameOf(String visibleName) {
+    return loadedNames.getOrDefault(visibleName, visibleName);
+  }
+
+  private void add(String name, String visibleName, byte @Nullable [] classFile) {
+    visibleNames.put(name, visibleName);
+    loadedNames.put(visibleName, name);
+    if (classFile != null) {
+      String packageName = CellNames.packageOf(visibleName);
+      byPackage
+          .computeIfAbsent(packageName, unused -> new HashMap<>())
+          .put(
+              visibleName.substring(packageName.length() + 1),
+              () -> new ByteArrayInputStream(outline(classFile, packageName)));
+    }
+  }
+
+  private byte[] outline(byte[] classFile, String packageName) {
+    ClassNode type =
+        new Renamer(name -> visibleNames.getOrDefault(name, name))
+            .apply(classFile, ClassReader.SKIP_CODE);
+    if (!ownPackages.contains(packageName) && !packageName.equals(CellNames.PACKAGE)) {
+      PackageAccess.openToCompiler(type);
+    }
+    return ClassFiles.write(type);
+  }
+}

@@ -1,8 +1,0 @@
-package dev.kiln.kernel.eval;
-
-import org.jspecify.annotations.Nullable;
-
-/** What a Java cell ended in: an expression's value, or a {@link Variable} that it declared. */
-public interface Evaluated {
-  @Nullable Object value();
-}

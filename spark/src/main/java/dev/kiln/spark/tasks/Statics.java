@@ -1,0 +1,116 @@
+package dev.kiln.spark.tasks;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What cell code calls as it uses a static field of a cell class. In local mode a task has the real
+ * field. An executor has its own too, which a {@link Replica} brings up to date. In both, a task
+ * that changes one fails.
+ */
+public final class Statics {
+  private Statics() {}
+
+  /**
+   * The field's value for the running task, or {@link Scope#OWN}.
+   *
+   * @param own what the field holds in this JVM, or null for a primitive
+   * @param id is the same for all reads of one field
+   * @param isCache whether the code is filling the field's value on demand
+   */
+  @SuppressWarnings("ReferenceEquality")
+  public static @Nullable Object read(
+      @Nullable Object own, int id, Class<?> owner, String name, boolean isCache) {
+    Scope scope = Scope.current();
+    RunningTask task = scope.task();
+    RunningTask.Seen seen = task == null ? null : task.seen(id);
+    if (seen != null && seen.own() == own) {
+      return seen.value();
+    }
+    StaticField field =
+        task == null && !Driver.isRemote() ? null : StaticClass.of(owner).field(name);
+    if (field == null) {
+      return Scope.OWN;
+    }
+    Object value = valueFor(field, task, isCache);
+    if (task != null && scope.initializers == 0) {
+      task.remember(id, new RunningTask.Seen(own, value));
+      if (!isCache && !field.holdsAccumulator()) {
+        task.watch(field, value == Scope.OWN ? own : value, () -> reportChange(field));
+      }
+    }
+    return value;
+  }
+
+  /** Before code reads a field of an enum's constant, which it may have got as data. */
+  public static void touch(Enum<?> constant, int firstId) {
+    if (Scope.mayBeTask()) {
+      read(
+          constant,
+          firstId + constant.ordinal(),
+          constant.getDeclaringClass(),
+          constant.name(),
+          false);
+    }
+  }
+
+  public static void beforeWrite(String label) {
+    if (Scope.mayBeTask()
+        && (Driver.isRemote() || Scope.current().task() != null)
+        && Scope.current().initializers == 0) {
+      throw VariableException.changedInTask(label, "assigned");
+    }
+  }
+
+  /** After code has set a field up on demand. */
+  public static void afterLazyWrite() {
+    RunningTask task = Scope.mayBeTask() ? Scope.current().task() : null;
+    if (task != null) {
+      task.forgetStatics();
+    }
+  }
+
+  public static void beginInitializer() {
+    Scope.current().initializers++;
+  }
+
+  /**
+   * An executor goes on without the rest of an initializer that needs the driver, and gets the
+   * driver's values.
+   */
+  public static void cutInitializer(VariableException cause, Class<?> type) {
+    if (!Driver.isRemote()) {
+      throw cause;
+    }
+    StaticClass.of(type).setCutShort();
+  }
+
+  public static void endInitializer(Class<?> type) {
+    Scope.current().initializers--;
+    StaticClass.of(type).setInitialized();
+    afterLazyWrite();
+  }
+
+  private static @Nullable Object valueFor(
+      StaticField field, @Nullable RunningTask task, boolean isCache) {
+    if (task != null && field.holdsAccumulator()) {
+      return task.copyOf(field.owner(), field.name(), field.label());
+    }
+    if (Driver.isRemote()) {
+      return field
+          .replica()
+          .refresh(task == null ? RunningTask.newestStage() : task.stage(), isCache);
+    }
+    field
+        .refusal(isCache)
+        .ifPresent(
+            reason -> {
+              throw new VariableException(reason);
+            });
+    return Scope.OWN;
+  }
+
+  private static void reportChange(StaticField field) {
+    field.replica().discard();
+    throw VariableException.changedInTask(field.label(), "changed");
+  }
+}
