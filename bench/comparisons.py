@@ -135,7 +135,8 @@ def java_cell(contenders: Contenders, rounds: int) -> Iterator[str]:
             return row(work, kiln, jshell, "`JShell.eval`", target)
 
         def ten_variables(n: int) -> tuple[str, int]:
-            return f"var a{n}x0 = {n}; " + " ".join(f"var a{n}x{i + 1} = a{n}x{i} + 1;" for i in range(9)), n + 9
+            chain = " ".join(f"var a{n}x{i + 1} = a{n}x{i} + 1;" for i in range(9))
+            return f"var a{n}x0 = {n}; {chain} a{n}x9", n + 9
 
         yield compare("Warm one-statement Java cell", lambda n: (f"Math.abs({n}) * 2", 2 * n), 50, 0.5)
         yield compare("A cell of ten `var` declarations", ten_variables, 10, 0.2)

@@ -114,14 +114,14 @@ public final class StructArguments {
                     i ->
                         names.get(i).matches("(col|_)" + (i + 1))
                             && wanted.getFieldIndex(names.get(i)).isEmpty());
-    boolean isAsGiven = names.size() == wanted.size();
+    boolean isAsGiven = names.equals(List.of(wanted.fieldNames()));
     List<Expression> parts = new ArrayList<>();
     for (int i = 0; i < wanted.size(); i++) {
       StructField field = wanted.apply(i);
       int position = isUnnamed ? i : positionOf(field.name(), names);
       Expression part = new GetStructField(value, position, Option.empty());
       Expression ordered = inOrder(part, field.dataType());
-      isAsGiven &= position == i && ordered.equals(part);
+      isAsGiven &= ordered.equals(part);
       parts.addAll(List.of(Literal.create(field.name(), DataTypes.StringType), ordered));
     }
     Expression struct = new CreateNamedStruct(Scala.seq(parts));
