@@ -183,6 +183,9 @@
             <argLine>
               -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m -XX:+UseSerialGC -XX:MetaspaceSize=256m
               -XX:-OmitStackTraceInFastThrow -Djava.awt.headless=true
+              --add-opens=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED
+              --add-opens=jdk.compiler/com.sun.tools.javac.code=ALL-UNNAMED
+              --add-opens=jdk.compiler/com.sun.tools.javac.util=ALL-UNNAMED
               --add-opens=java.base/java.lang=ALL-UNNAMED
               --add-opens=java.base/java.lang.invoke=ALL-UNNAMED
               --add-opens=java.base/java.net=ALL-UNNAMED

@@ -35,6 +35,7 @@ def in_a_jar(tmp_path_factory):
         "spark.executor.extraJavaOptions": QUICK_JVM,
     }
     command = [JAVA, *QUICK_JVM.split(), *(f"--add-opens=java.base/{name}=ALL-UNNAMED" for name in OPENED)]
+    command += ["--add-opens=jdk.compiler/com.sun.tools.javac.api=ALL-UNNAMED"]
     command += [*(f"-D{key}={value}" for key, value in settings.items()), "-cp", f"{JARS}/*"]
     command += [CHECKOUT / "tests/java/PlainSpark.java", "cells.json", "local[2]", "local-cluster[2,1,1024]"]
     env = {**os.environ, "SPARK_HOME": str(folder), "SPARK_SCALA_VERSION": "2.13", "SPARK_LOCAL_IP": "127.0.0.1"}
@@ -51,6 +52,6 @@ def test_a_cell_gives_a_jars_answer(in_a_jar, kernel, cluster, name):
     assert local is not None, PROGRAMS[name]
     outcomes = [each.collect(each.send(PROGRAMS[name])) for each in (kernel, cluster)]
     refused = all("Spark task" in outcome.error for outcome in outcomes)
-    # A generated program changes nothing in tasks, so it has no excuse.
-    if not (refused and local != on_executors and not name.startswith("seed")):
+    # These gather nothing in tasks, so they have no excuse.
+    if not (refused and local != on_executors and not name.startswith(("seed", "what the driver"))):
         assert [outcome.error or outcome.result for outcome in outcomes] == [local, local], PROGRAMS[name]

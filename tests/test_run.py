@@ -212,3 +212,14 @@ def test_other_runners_can_use_the_kernel(command, tmp_path):
         "",
     ]
     assert not (tmp_path / "late").exists()
+
+
+def test_a_notebook_for_ijava_runs_and_shows_its_values(tmp_path, home):
+    path = write_notebook(tmp_path / "in.ipynb", '"abc".toUpperCase();')
+    notebook = json.loads(path.read_text())
+    notebook["metadata"] = {"kernelspec": {"name": "java", "display_name": "Java", "language": "java"}}
+    path.write_text(json.dumps(notebook))
+    assert kiln("run", path, "--output", tmp_path / "out.ipynb", home=home).returncode == 0
+    assert read_notebook(tmp_path / "out.ipynb").cells[0].outputs[0].data["text/plain"] == "ABC"
+    assert kiln("import", path, tmp_path / "mine", home=home).returncode == 0
+    assert read_notebook(tmp_path / "mine/in.ipynb").metadata.kernelspec.name == "kiln"

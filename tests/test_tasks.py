@@ -20,6 +20,10 @@ def spark(request):
 @pytest.mark.parametrize(
     ("code", "result"),
     [
+        (
+            f'long wide = 2; double half = .5; char mark = 33; {TWO}.map(n -> {{ var text = ""; try {{ for (long i = 0; i < wide; i++) {{ int j = 0; j++; text += n * half * j; }} }} finally {{ text += mark; }} return text; }}).collect()',
+            "[0.50.5!, 1.01.0!]",
+        ),
         (f"int k = 10; {TWO}.map(n -> n * k).collect()", "[10, 20]"),
         (
             f'var names = Map.of(1, "a", 2, "b"); String look(int n) {{ return names.get(n); }} {TWO}.map(n -> look(n)).collect()',

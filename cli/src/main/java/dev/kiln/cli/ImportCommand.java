@@ -4,6 +4,7 @@ import dev.kiln.formats.Ipynb;
 import dev.kiln.formats.NotebookCell;
 import dev.kiln.formats.NotebookFiles;
 import dev.kiln.magics.sql.DatabricksSql;
+import dev.kiln.runner.IJavaNotebooks;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,7 +22,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "import",
     description =
-        "Turns Databricks' exports (source, .dbc, HTML, .ipynb) into Kiln notebooks under a folder.",
+        "Turns Databricks' exports (source, .dbc, HTML, .ipynb), and IJava's notebooks, into Kiln notebooks under a folder.",
     footer = "%nExample: kiln import project.dbc notebooks/",
     exitCodeOnExecutionException = 2)
 final class ImportCommand implements Callable<Integer> {
@@ -40,7 +41,7 @@ final class ImportCommand implements Callable<Integer> {
     targets.requireFree(all.stream().map(this::targetOf).toList());
     int unready = 0;
     for (NotebookFiles.Found each : all) {
-      each.notebook().adoptIfJava();
+      IJavaNotebooks.adopt(each.notebook());
       Ipynb.write(each.notebook(), targetOf(each));
       System.out.println(targetOf(each));
       Map<String, List<String>> obstacles = obstaclesIn(each.notebook().cells());

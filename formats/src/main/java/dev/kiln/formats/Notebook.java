@@ -72,17 +72,12 @@ public final class Notebook {
         .removeIf(cell -> unwanted.test(new NotebookCell((ObjectNode) cell)));
   }
 
-  /**
-   * Has Jupyter open it with Kiln's kernel, if it was written for another one for Java, such as
-   * IJava.
-   */
-  public void adoptIfJava() {
+  /** Whether it was written for another kernel for Java, such as IJava. */
+  public boolean isForOtherJavaKernel() {
     JsonNode metadata = json.path("metadata");
-    if (Stream.of("/kernelspec/language", "/language_info/name")
+    return Stream.of("/kernelspec/language", "/language_info/name")
             .anyMatch(path -> metadata.at(path).asText().equalsIgnoreCase("java"))
-        && !metadata.at("/kernelspec/name").asText().equals("kiln")) {
-      setKernel(JsonNodeFactory.instance.objectNode().put("name", "java"));
-    }
+        && !metadata.at("/kernelspec/name").asText("kiln").equals("kiln");
   }
 
   /** Records that Kiln's kernel ran it. */

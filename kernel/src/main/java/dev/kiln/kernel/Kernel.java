@@ -2,6 +2,7 @@ package dev.kiln.kernel;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.kiln.kernel.cell.Cell;
@@ -32,6 +33,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.apache.commons.text.StringEscapeUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -246,6 +248,17 @@ public final class Kernel implements AutoCloseable {
   }
 
   private Optional<MimeBundle> runPart(Code code) throws Exception {
+    Optional<String> assignment = LineMagics.assignmentIn(code);
+    if (assignment.isPresent()) {
+      MagicCall source = MagicCall.parse(code.from(assignment.get().length())).orElseThrow();
+      String values =
+          magics.require(source.magicName()).runForValue(source.body()).stream()
+              .map(text -> '"' + StringEscapeUtils.escapeJava(text) + '"')
+              .collect(joining(", "));
+      return runPart(
+          new Cell(code.cell().label(), assignment.get() + "java.util.List.of(" + values + ");")
+              .code());
+    }
     Optional<MagicCall> call = MagicCall.parse(code);
     if (call.isPresent()) {
       return magics.require(call.get().magicName()).run(call.get().body());

@@ -12,7 +12,8 @@ import java.util.stream.Stream;
 
 /** Cuts a cell at the magics that take one line. */
 final class LineMagics {
-  private static final Pattern CALL = Pattern.compile("(?m)^[ \\t\\uFEFF]*+%(\\w++)");
+  private static final Pattern CALL =
+      Pattern.compile("(?m)^[ \\t\\uFEFF]*+(?:[\\w$<>. ]++= *+)?%(\\w++)");
 
   private LineMagics() {}
 
@@ -30,6 +31,15 @@ final class LineMagics {
         : Stream.concat(parts.stream(), Stream.of(rest))
             .filter(part -> !part.text().isBlank())
             .toList();
+  }
+
+  /** If a part assigns a magic's value, the text before the magic. */
+  static Optional<String> assignmentIn(Code part) {
+    Matcher call = CALL.matcher(part.text());
+    return call.lookingAt()
+        ? Optional.of(part.text().substring(0, call.start(1) - 1))
+            .filter(before -> before.contains("="))
+        : Optional.empty();
   }
 
   private static Optional<Code> first(Code code, Magics magics) {

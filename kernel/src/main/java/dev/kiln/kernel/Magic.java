@@ -1,8 +1,10 @@
 package dev.kiln.kernel;
 
+import dev.kiln.kernel.cell.CellFailure;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
 import dev.kiln.kernel.output.MimeBundle;
+import java.util.List;
 import java.util.Optional;
 
 /** A kind of cell that opens with {@code %name}. Called on the cell thread only. */
@@ -25,6 +27,15 @@ public interface Magic {
    */
   default boolean takesOneLine() {
     return false;
+  }
+
+  /**
+   * Runs it for a statement such as {@code var added = %jars lib}, and returns the variable's
+   * value.
+   */
+  default List<String> runForValue(Code body) throws Exception {
+    throw new CellFailure(
+        "UsageError", "%" + name() + " gives no value. Put it on a line of its own.");
   }
 
   /** For such a magic, whether the next line has more of its arguments. */

@@ -68,6 +68,7 @@ final class NotebookRun {
   }
 
   RunReport run(Home home) throws IOException {
+    IJavaNotebooks.adopt(notebook);
     parameters
         .problemBeforeRun()
         .ifPresent(problem -> fail("parameters", RunStatus.FAILED, problem));

@@ -98,4 +98,12 @@ toDS(List.of(new Plan(trips.get(0)))).map((MapFunction<Plan, Trip>) Plan::trip, 
     assertThat(NOTEBOOK.value(dataset + ".toJSON().first()"))
         .isEqualTo("{\"spans\":[{\"start\":1,\"stop\":2}],\"title\":\"a\"}");
   }
+
+  @Test
+  void staticImportsLeaveSparksTypesAndFunctionsInReach() {
+    NOTEBOOK.run(
+        "import static org.apache.spark.sql.types.DataTypes.*; import static java.lang.Math.*;");
+    assertThat(NOTEBOOK.value("(LongType instanceof LongType) + \" \" + abs(-1) + abs(lit(2))"))
+        .isEqualTo("true 1abs(2)");
+  }
 }

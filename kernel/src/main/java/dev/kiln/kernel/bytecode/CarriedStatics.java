@@ -46,8 +46,8 @@ final class CarriedStatics {
   }
 
   /**
-   * Has a class take over the fields of an earlier one, at the end of its initializer. Final
-   * numbers and strings are computed anew.
+   * Has a class take over the fields of an earlier one, at the end of its initializer. Those that
+   * nothing has changed are computed anew.
    *
    * @return the fields that start afresh, because their own type has changed
    */
@@ -64,15 +64,14 @@ final class CarriedStatics {
             .map(CarriedStatics::declarationOf)
             .collect(toSet());
     List<String> afresh = new ArrayList<>();
+    Set<String> changed = StaticState.changedFields(source);
     for (FieldNode field : ClassFiles.staticFieldsOf(type)) {
       Type fieldType = Type.getType(field.desc);
-      if (ClassFiles.has(field.access, Opcodes.ACC_ENUM)
-          || (ClassFiles.has(field.access, Opcodes.ACC_FINAL)
-              && (fieldType.getSort() < Type.ARRAY
-                  || fieldType.equals(Type.getType(String.class))))) {
+      if (!changed.contains(field.name)) {
         continue;
       }
-      if (!earlierFields.contains(declarationOf(field))) {
+      if (ClassFiles.has(field.access, Opcodes.ACC_ENUM)
+          || !earlierFields.contains(declarationOf(field))) {
         afresh.add(source.getSimpleName() + "." + field.name);
         continue;
       }

@@ -47,6 +47,7 @@ public final class Instrumenter {
   /** {@code afterGraph} adds code that the {@link CodeGraph} must not take for the author's. */
   void load(List<ClassNode> batch, Runnable afterGraph) {
     batch.forEach(loader.graph()::add);
+    batch.forEach(CarriedStatics::reportInitialization);
     afterGraph.run();
     for (ClassNode type : batch) {
       type.methods.forEach(redirects::apply);
@@ -57,7 +58,7 @@ public final class Instrumenter {
     packageAccess.apply(batch);
     Map<String, byte[]> finished = new HashMap<>();
     for (ClassNode type : batch) {
-      CarriedStatics.reportInitialization(type);
+
       LambdaDeserializer.add(type);
       finished.put(type.name, ClassFiles.write(type));
     }

@@ -24,9 +24,9 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import javax.tools.FileObject;
 import javax.tools.ForwardingJavaFileManager;
+import javax.tools.JavaFileManager;
 import javax.tools.JavaFileObject;
 import javax.tools.SimpleJavaFileObject;
-import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 import org.jspecify.annotations.Nullable;
 
@@ -34,15 +34,19 @@ import org.jspecify.annotations.Nullable;
  * Gives javac the libraries and the notebook's classes, and keeps what it and annotation processors
  * write.
  */
-final class MemoryFiles extends ForwardingJavaFileManager<StandardJavaFileManager> {
-  private final Function<String, Map<String, ClassPath.ClassFile>> classesByPackage;
-  private final Map<String, Compilation.CompiledClass> compiled = new LinkedHashMap<>();
+final class MemoryFiles extends ForwardingJavaFileManager<JavaFileManager> {
+  private Function<String, Map<String, ClassPath.ClassFile>> classesByPackage = name -> Map.of();
+  private Map<String, Compilation.CompiledClass> compiled = new LinkedHashMap<>();
 
-  MemoryFiles(
-      StandardJavaFileManager jdk,
-      Function<String, Map<String, ClassPath.ClassFile>> classesByPackage) {
+  MemoryFiles(JavaFileManager jdk) {
     super(jdk);
-    this.classesByPackage = classesByPackage;
+  }
+
+  /** Readies it for a compilation. */
+  MemoryFiles showing(Function<String, Map<String, ClassPath.ClassFile>> classes) {
+    classesByPackage = classes;
+    compiled = new LinkedHashMap<>();
+    return this;
   }
 
   Map<String, Compilation.CompiledClass> compiled() {

@@ -6,6 +6,7 @@ import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.ExpressionTree;
 import com.sun.source.tree.LambdaExpressionTree;
 import com.sun.source.tree.NewClassTree;
+import com.sun.source.tree.PrimitiveTypeTree;
 import com.sun.source.tree.ReturnTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.tree.VariableTree;
@@ -57,7 +58,9 @@ final class CellClassSource {
   }
 
   static boolean isInferred(VariableTree variable) {
-    return variable.getType() == null || variable.getType().toString().equals("var");
+    // Lombok infers a val only for a local variable.
+    return variable.getType() == null
+        || variable.getType().toString().matches("var|(lombok\\.)?val");
   }
 
   /**
@@ -221,7 +224,7 @@ final class CellClassSource {
               + " = "
               + (type.equals("boolean")
                   ? "false"
-                  : variable.getType().getKind() == Tree.Kind.PRIMITIVE_TYPE ? "0" : "null")
+                  : variable.getType() instanceof PrimitiveTypeTree ? "0" : "null")
               + "; }\n");
     } else if (inferred != null) {
       // Through Object, so that the expression has no target type, as with var.

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** Compiles a notebook's cells, and keeps what they declare. Only the cell thread may use it. */
@@ -82,20 +83,20 @@ public final class CellCompiler implements Closeable {
    * @param cell all of the cell's units
    */
   public Compiled compile(Code code, List<Unit> segment, List<Unit> cell) {
-    return new Batch(this, code, segment, cell, Set.of()).compile();
+    return new Batch(this, new BatchContents(this, code, segment, cell, Set.of())).compile();
   }
 
   /** Compiles again what uses some variables, after their declarations have failed. */
   public void recompileUsersOf(Set<String> variables, Code code) {
-    Batch batch = new Batch(this, code, List.of(), List.of(), variables);
+    Batch batch = new Batch(this, new BatchContents(this, code, List.of(), List.of(), variables));
     if (batch.hasDefinitions()) {
       batch.compile();
     }
   }
 
-  /** The compilation of half-written code, for its types. */
-  public Compilation analyze(Code code, List<Unit> cell) {
-    return new Batch(this, code, cell, cell, Set.of()).forAnalysis();
+  /** Gives {@code work} the compilation of half-written code, for its types. */
+  public void analyze(Code code, List<Unit> cell, Consumer<Compilation> work) {
+    new Batch(this, new BatchContents(this, code, cell, cell, Set.of())).analyze(work);
   }
 
   String newClassName() {

@@ -1,6 +1,7 @@
 package dev.kiln.kernel.eval;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.kiln.kernel.cell.CellNames;
 import dev.kiln.kernel.cell.Code;
@@ -17,19 +18,13 @@ import dev.kiln.kernel.source.CompileFailure;
 import dev.kiln.kernel.source.JavaText;
 import dev.kiln.kernel.source.UnitParser;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import javax.lang.model.element.Element;
 import javax.lang.model.element.ElementKind;
-import javax.lang.model.element.ExecutableElement;
-import javax.lang.model.type.ExecutableType;
-import javax.lang.model.util.ElementFilter;
 
 /** Completion, signatures and completeness for Java that is being typed. Runs none of it. */
 public final class JavaAssistant {
@@ -133,13 +128,19 @@ public final class JavaAssistant {
               : compiler.libraries().staticMembersOf(container).stream());
     }
     NamesAtCursor names = new NamesAtCursor(text, prefix, parser, compiler);
-    Map<String, List<Element>> byName =
+    Set<String> withArguments =
         names.candidates().stream()
-            .map(NamesAtCursor.Candidate::element)
-            .collect(Collectors.groupingBy(element -> element.getSimpleName().toString()));
+            .filter(NamesAtCursor.Candidate::takesArguments)
+            .map(NamesAtCursor.Candidate::name)
+            .collect(toSet());
     Stream<String> members =
-        byName.values().stream()
-            .flatMap(same -> same.stream().map(element -> completionOf(element, same)));
+        names.candidates().stream()
+            .map(
+                each ->
+                    each.name()
+                        + (each.kind() != ElementKind.METHOD
+                            ? ""
+                            : withArguments.contains(each.name()) ? "(" : "()"));
     if (!names.isQualified()) {
       return Stream.concat(members, unqualifiedNames(prefix));
     }
@@ -150,14 +151,6 @@ public final class JavaAssistant {
             : names.packageName().isEmpty()
                 ? Stream.empty()
                 : inPackage(names.packageName(), prefix));
-  }
-
-  private static String completionOf(Element element, List<Element> sameName) {
-    boolean takesArguments =
-        ElementFilter.methodsIn(sameName).stream()
-            .anyMatch(method -> !method.getParameters().isEmpty());
-    return element.getSimpleName()
-        + (element.getKind() != ElementKind.METHOD ? "" : takesArguments ? "(" : "()");
   }
 
   /** Variables and types. */
@@ -211,34 +204,15 @@ public final class JavaAssistant {
     return new NamesAtCursor(upToName, name, parser, compiler)
         .candidates().stream()
             .filter(
-                candidate ->
-                    candidate.element().getKind() == ElementKind.CONSTRUCTOR
-                        || (candidate.element().getKind() == ElementKind.METHOD
-                            && candidate.element().getSimpleName().contentEquals(name)))
-            .map(
-                candidate ->
-                    signatureOf(
-                        (ExecutableElement) candidate.element(), (ExecutableType) candidate.type()))
+                each ->
+                    each.kind() == ElementKind.CONSTRUCTOR
+                        || (each.kind() == ElementKind.METHOD && each.name().equals(name)))
+            .map(NamesAtCursor.Candidate::signature)
             .map(signature -> CellNames.withoutPackages(CellNames.plain(signature)))
             .filter(signature -> !signature.contains("$"))
             .distinct()
             .limit(MAX_SIGNATURES)
             .collect(joining("\n"));
-  }
-
-  private static String signatureOf(ExecutableElement method, ExecutableType type) {
-    String parameters =
-        IntStream.range(0, method.getParameters().size())
-            .mapToObj(
-                i ->
-                    type.getParameterTypes().get(i)
-                        + " "
-                        + method.getParameters().get(i).getSimpleName())
-            .collect(joining(", ", "(", ")"));
-    String owner = method.getEnclosingElement().getSimpleName().toString();
-    return method.getKind() == ElementKind.CONSTRUCTOR
-        ? owner + parameters
-        : type.getReturnType() + " " + owner + "." + method.getSimpleName() + parameters;
   }
 
   private static String lastWord(String text) {

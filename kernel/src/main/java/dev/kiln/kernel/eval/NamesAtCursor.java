@@ -1,5 +1,8 @@
 package dev.kiln.kernel.eval;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.IdentifierTree;
 import com.sun.source.tree.MemberReferenceTree;
@@ -28,13 +31,16 @@ import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.ElementKind;
+import javax.lang.model.element.ExecutableElement;
 import javax.lang.model.element.Modifier;
 import javax.lang.model.element.PackageElement;
 import javax.lang.model.element.TypeElement;
 import javax.lang.model.type.DeclaredType;
+import javax.lang.model.type.ExecutableType;
 import javax.lang.model.type.TypeKind;
 import javax.lang.model.type.TypeMirror;
 import javax.lang.model.type.TypeVariable;
@@ -49,9 +55,36 @@ final class NamesAtCursor {
   private static final Pattern BEFORE_BLOCK = Pattern.compile("\\b(try|do)\\s*$");
 
   /**
-   * A member, a local variable or a constructor, with its type as the code at the cursor sees it.
+   * A member, a local variable or a constructor.
+   *
+   * @param signature for a method or constructor, with its types as the code at the cursor sees
+   *     them
    */
-  record Candidate(Element element, TypeMirror type) {}
+  record Candidate(String name, ElementKind kind, boolean takesArguments, String signature) {
+    static Candidate of(Element element, TypeMirror type) {
+      String name = element.getSimpleName().toString();
+      if (!(element instanceof ExecutableElement method && type instanceof ExecutableType seen)) {
+        return new Candidate(name, element.getKind(), false, "");
+      }
+      String parameters =
+          IntStream.range(0, method.getParameters().size())
+              .mapToObj(
+                  i ->
+                      seen.getParameterTypes().get(i)
+                          + " "
+                          + method.getParameters().get(i).getSimpleName())
+              .collect(joining(", ", "(", ")"));
+      String owner = requireNonNull(method.getEnclosingElement()).getSimpleName().toString();
+      return new Candidate(
+          name,
+          method.getKind(),
+          !method.getParameters().isEmpty(),
+          (method.getKind() == ElementKind.CONSTRUCTOR
+                  ? owner
+                  : seen.getReturnType() + " " + owner + "." + name)
+              + parameters);
+    }
+  }
 
   private final CellCompiler compiler;
   private final String prefix;
@@ -75,7 +108,8 @@ final class NamesAtCursor {
       Code code = new Cell("", named + ending + closersOf(named)).code();
       List<Unit> units = parser.parseLeniently(code);
       if (!units.isEmpty() && units.get(units.size() - 1).code().end() >= named.length()) {
-        analyze(compiler.analyze(code, units), code.at(named.length() - 1));
+        compiler.analyze(
+            code, units, compilation -> analyze(compilation, code.at(named.length() - 1)));
         return;
       }
     }
@@ -153,7 +187,7 @@ final class NamesAtCursor {
         && name.getParentPath().getLeaf() instanceof NewClassTree) {
       ElementFilter.constructorsIn(type.getEnclosedElements()).stream()
           .filter(each -> trees.isAccessible(scope, each, (DeclaredType) type.asType()))
-          .forEach(each -> candidates.add(new Candidate(each, each.asType())));
+          .forEach(each -> candidates.add(Candidate.of(each, each.asType())));
     }
     if (name.getLeaf() instanceof IdentifierTree) {
       collectInScope(scope, task);
@@ -183,7 +217,7 @@ final class NamesAtCursor {
           .filter(member -> trees.isAccessible(scope, member, owner))
           .forEach(
               member ->
-                  candidates.add(new Candidate(member, task.getTypes().asMemberOf(owner, member))));
+                  candidates.add(Candidate.of(member, task.getTypes().asMemberOf(owner, member))));
       isArray = type.getKind() == TypeKind.ARRAY;
     }
   }
@@ -195,7 +229,8 @@ final class NamesAtCursor {
         scope = scope.getEnclosingScope()) {
       scope.getLocalElements().forEach(visible::add);
       membersOf(scope.getEnclosingClass(), task)
-          .filter(member -> !member.getEnclosingElement().toString().equals("java.lang.Object"))
+          .filter(
+              member -> !String.valueOf(member.getEnclosingElement()).equals("java.lang.Object"))
           .forEach(visible::add);
     }
     Declarations declared = compiler.declarations();
@@ -226,7 +261,7 @@ final class NamesAtCursor {
     visible.stream()
         .filter(element -> element.getSimpleName().toString().startsWith(prefix))
         .distinct()
-        .forEach(element -> candidates.add(new Candidate(element, element.asType())));
+        .forEach(element -> candidates.add(Candidate.of(element, element.asType())));
   }
 
   private Stream<? extends Element> membersOf(TypeElement type, JavacTask task) {

@@ -1,15 +1,18 @@
 package dev.kiln.kernel.imports;
 
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.kiln.kernel.cell.CellNames;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import javax.lang.model.SourceVersion;
 
 /**
  * Writes the imports of one compilation unit: only those that its words need, so that a long
@@ -25,7 +28,11 @@ public final class ImportWriter {
   private final LibraryNames libraries;
   private final Set<Import> written = new LinkedHashSet<>();
 
-  public ImportWriter(NotebookNames notebook, LibraryNames libraries) {
+  private final Set<String> withAllOverloads;
+
+  public ImportWriter(
+      NotebookNames notebook, LibraryNames libraries, Set<String> withAllOverloads) {
+    this.withAllOverloads = withAllOverloads;
     this.notebook = notebook;
     this.libraries = libraries;
   }
@@ -46,6 +53,9 @@ public final class ImportWriter {
     imports = inForce;
     written.clear();
     for (String word : words) {
+      if (SourceVersion.isKeyword(word)) {
+        continue;
+      }
       // Lombok has a type named var.
       if (!word.equals(declared) && !word.equals("var")) {
         importType(word, packageName, fileImports);
@@ -54,9 +64,23 @@ public final class ImportWriter {
     }
     imports
         .all()
-        .filter(each -> each.isWildcard() && isLeftToJavac(each, words))
+        .filter(
+            each ->
+                each.isWildcard()
+                    && (!wordsOfCellType(each).isEmpty()
+                        || (!each.isStatic()
+                            && !Collections.disjoint(
+                                libraries.staticMembersOf(each.container()), words))))
         .forEach(written::add);
     return written.stream().map(this::qualified).map(Import::toString).collect(joining(" "));
+  }
+
+  /** The import that gives a type's simple name its meaning, if it needs one. */
+  public Optional<Import> typeOf(String name, Imports inForce) {
+    imports = inForce;
+    written.clear();
+    importType(name, CellNames.PACKAGE, List.of());
+    return written.stream().filter(each -> !each.isWildcard()).map(this::qualified).findFirst();
   }
 
   /** An import from a type with no package needs the package that stands for none. */
@@ -124,36 +148,81 @@ public final class ImportWriter {
             || libraries.hasPublicType(wildcard.container(), name));
   }
 
-  /** It may be a nested type, which an import by name would clash with. */
+  /** Whether it is a nested type, which an import by name would clash with. */
   private boolean isStaticImportOfUser(String name) {
-    return Character.isUpperCase(name.charAt(0))
-        && imports.byCell().stream().anyMatch(cell -> !staticOffers(name, cell).isEmpty());
+    return imports.byCell().stream()
+        .flatMap(cell -> staticOffers(name, cell).stream())
+        .anyMatch(
+            each ->
+                libraries.formsOf(each).isEmpty()
+                    || libraries.formsOf(each).contains(LibraryNames.TYPE));
   }
 
   /**
-   * javac tries the wildcards only if nothing that is imported by name fits a call. So overloads
-   * from all sources stay usable.
+   * The first source of a name hides the others, unless a call has been found to need their
+   * overloads.
    */
   private void importMembers(String name, List<Import> fileImports) {
-    List<Import> ofUser =
+    Stream<List<Import>> byName =
         imports.byCell().stream()
-            .flatMap(List::stream)
-            .filter(each -> each.isStatic() && each.member().equals(name))
-            .toList();
-    List<Import> ofFile = staticOffers(name, fileImports);
+            .map(
+                cell ->
+                    cell.stream()
+                        .filter(each -> each.isStatic() && each.member().equals(name))
+                        .toList());
     List<Import> ofNotebook =
         notebook.members().apply(name).stream()
             .map(holder -> new Import(true, holder, name))
             .toList();
-    Stream.concat(
-            Stream.of(ofFile, ofNotebook, ofUser.stream().limit(1).toList()),
-            imports.byCell().stream().map(cell -> staticOffers(name, cell)))
-        .filter(offers -> !offers.isEmpty())
-        .findFirst()
-        .ifPresent(written::addAll);
-    ofUser.stream()
-        .filter(each -> !written.contains(each))
-        .forEach(each -> written.add(each.of("*")));
+    List<List<Import>> sources =
+        Stream.of(
+                Stream.of(staticOffers(name, fileImports), ofNotebook),
+                byName,
+                imports.byCell().stream().map(cell -> staticOffers(name, cell)),
+                Stream.of(staticOffers(name, imports.defaults())))
+            .flatMap(each -> each)
+            .filter(offers -> !offers.isEmpty())
+            .toList();
+    boolean isClaimed =
+        !ofNotebook.isEmpty()
+            || Stream.concat(fileImports.stream(), imports.all())
+                .anyMatch(each -> each.isStatic() && each.member().equals(name));
+    if (!isClaimed
+        && imports
+            .all()
+            .anyMatch(
+                each ->
+                    each.isStatic() && each.isWildcard() && wordsOfCellType(each).contains(name))) {
+      // An import by name would hide that type's member, if it is one.
+      sources.stream()
+          .flatMap(List::stream)
+          .filter(each -> withAllOverloads.contains(name))
+          .forEach(each -> written.add(each.of("*")));
+      return;
+    }
+    Set<String> forms = new HashSet<>();
+    // A variable and a method with one name don't hide each other.
+    boolean isVariableOnly =
+        !ofNotebook.isEmpty()
+            && ofNotebook.stream().allMatch(each -> each.container().contains(CellNames.CELL));
+    for (List<Import> offers :
+        sources.subList(
+            0,
+            Math.min(
+                sources.size(),
+                withAllOverloads.contains(name) ? sources.size() : isVariableOnly ? 2 : 1))) {
+      List<Import> distinct =
+          offers.stream()
+              .filter(each -> Collections.disjoint(forms, libraries.formsOf(each)))
+              .toList();
+      written.addAll(distinct);
+      distinct.forEach(
+          each ->
+              forms.addAll(
+                  each.container().contains(CellNames.CELL)
+                      ? Set.of(LibraryNames.FIELD)
+                      : libraries.formsOf(each)));
+    }
   }
 
   private List<Import> staticOffers(String name, List<Import> cell) {
@@ -171,12 +240,13 @@ public final class ImportWriter {
             .toList();
   }
 
-  /** Wildcards over a class's members. Those of a class from a cell can't be looked up here. */
-  private boolean isLeftToJavac(Import wildcard, Set<String> words) {
-    Set<String> members = libraries.staticMembersOf(wildcard.container());
-    boolean isCellType =
-        Arrays.stream(wildcard.container().split("\\."))
-            .anyMatch(part -> !notebook.types().apply(part).isEmpty());
-    return isCellType || !Collections.disjoint(members, words);
+  /**
+   * For a wildcard over a type from a cell, whose members can't be looked up here, the words of its
+   * source.
+   */
+  private Set<String> wordsOfCellType(Import wildcard) {
+    return Arrays.stream(wildcard.container().split("\\."))
+        .flatMap(part -> notebook.wordsOfType().apply(part).stream())
+        .collect(toSet());
   }
 }

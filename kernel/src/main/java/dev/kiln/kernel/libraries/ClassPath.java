@@ -65,6 +65,12 @@ public final class ClassPath {
     unread.add(jarOrFolder);
   }
 
+  /** Grows with each jar or folder that is added. */
+  public synchronized int size() {
+    index();
+    return known.size();
+  }
+
   /** A package's classes, by their names within it. */
   public synchronized Map<String, ClassFile> classesIn(String packageName) {
     index();

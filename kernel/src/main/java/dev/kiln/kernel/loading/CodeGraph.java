@@ -103,6 +103,13 @@ public final class CodeGraph {
     return direct.containsKey(part);
   }
 
+  /** How many of some parts use a variable themselves. */
+  public synchronized long countUsersOfVariables(Set<Part> parts) {
+    return parts.stream()
+        .filter(part -> !direct.getOrDefault(part, Reach.empty()).variables().isEmpty())
+        .count();
+  }
+
   public Reach reachOf(Collection<Part> start) {
     return reach(start, Map.of());
   }

@@ -1,5 +1,6 @@
 package dev.kiln.kernel.loading;
 
+import java.io.Serializable;
 import java.lang.invoke.MethodHandleInfo;
 import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.Field;
@@ -16,6 +17,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -78,19 +80,31 @@ public final class HeldCode {
     if (!type.isHidden()) {
       return List.of(CodeGraph.Part.instancesOf(name));
     }
+    // Only a serializable lambda tells which of its class's it is.
+    return describe(value)
+        .map(
+            lambda ->
+                List.of(
+                    new CodeGraph.Part(
+                        lambda.getImplClass(),
+                        lambda.getImplMethodKind() == MethodHandleInfo.REF_invokeStatic
+                            ? lambda.getImplMethodName()
+                            : "")))
+        .orElseGet(() -> graph.lambdasOf(name.replaceFirst("\\$\\$Lambda.*", "")));
+  }
+
+  /** Empty for anything but a serializable lambda. */
+  public static Optional<SerializedLambda> describe(Object value) {
+    if (!value.getClass().isHidden() || !(value instanceof Serializable)) {
+      return Optional.empty();
+    }
     try {
-      Method writeReplace = type.getDeclaredMethod("writeReplace");
-      writeReplace.setAccessible(true);
-      SerializedLambda lambda = (SerializedLambda) writeReplace.invoke(value);
-      return List.of(
-          new CodeGraph.Part(
-              lambda.getImplClass(),
-              lambda.getImplMethodKind() == MethodHandleInfo.REF_invokeStatic
-                  ? lambda.getImplMethodName()
-                  : ""));
+      Method writeReplace = value.getClass().getDeclaredMethod("writeReplace");
+      return writeReplace.trySetAccessible()
+          ? Optional.of((SerializedLambda) writeReplace.invoke(value))
+          : Optional.empty();
     } catch (ReflectiveOperationException e) {
-      // Only a serializable lambda tells which of its class's it is.
-      return graph.lambdasOf(name.substring(0, name.indexOf("$$Lambda")));
+      return Optional.empty();
     }
   }
 

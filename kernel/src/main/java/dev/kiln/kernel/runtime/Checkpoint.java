@@ -22,6 +22,10 @@ public final class Checkpoint {
   /** Unwinds a thread that was told to stop. An error, so that catching Exception can't hold it. */
   public static final class Stopped extends Error {
     private static final long serialVersionUID = 1L;
+
+    public Stopped() {
+      super("The cell was interrupted.");
+    }
   }
 
   private Checkpoint() {}

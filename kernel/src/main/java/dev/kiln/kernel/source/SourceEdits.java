@@ -35,6 +35,12 @@ public final class SourceEdits {
     return byStart.subMap(code.start(), true, code.end(), true).values();
   }
 
+  public SourceEdits copy() {
+    SourceEdits copy = new SourceEdits();
+    copy.byStart.putAll(byStart);
+    return copy;
+  }
+
   public int size() {
     return byStart.size();
   }

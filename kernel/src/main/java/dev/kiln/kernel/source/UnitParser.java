@@ -1,18 +1,18 @@
 package dev.kiln.kernel.source;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.sun.source.tree.BlockTree;
 import com.sun.source.tree.ClassTree;
 import com.sun.source.tree.CompilationUnitTree;
+import com.sun.source.tree.EmptyStatementTree;
 import com.sun.source.tree.MethodTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.tree.VariableTree;
-import com.sun.source.util.JavacTask;
 import com.sun.source.util.SourcePositions;
 import com.sun.source.util.Trees;
 import dev.kiln.kernel.cell.Code;
+import dev.kiln.kernel.javac.internal.TaskPool;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
@@ -23,10 +23,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
-import javax.tools.JavaCompiler;
+import javax.tools.JavaFileManager;
 import javax.tools.JavaFileObject;
-import javax.tools.StandardJavaFileManager;
-import javax.tools.ToolProvider;
 
 /**
  * Parses a cell's pieces with javac, each as whatever it can be: a statement, a class member or an
@@ -51,8 +49,10 @@ public final class UnitParser {
     }
   }
 
-  private final JavaCompiler compiler = ToolProvider.getSystemJavaCompiler();
-  private final StandardJavaFileManager files = compiler.getStandardFileManager(null, null, UTF_8);
+  private record Parsed(Iterator<? extends CompilationUnitTree> files, SourcePositions positions) {}
+
+  private final TaskPool pool = new TaskPool();
+  private final JavaFileManager files = TaskPool.openJdkFiles();
 
   /** Fails at the first piece that is none of these. */
   public List<Unit> parse(Code cell) {
@@ -107,13 +107,20 @@ public final class UnitParser {
                     new GeneratedSource("C", piece).add(form.before).add(piece).add(form.after))
             .toList();
     DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
-    JavacTask task = (JavacTask) compiler.getTask(null, files, diagnostics, OPTIONS, null, sources);
-    Iterator<? extends CompilationUnitTree> parsed;
-    try {
-      parsed = task.parse().iterator();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    Parsed result =
+        pool.run(
+            files,
+            diagnostics,
+            OPTIONS,
+            sources,
+            task -> {
+              try {
+                return new Parsed(
+                    task.parse().iterator(), Trees.instance(task).getSourcePositions());
+              } catch (IOException e) {
+                throw new UncheckedIOException(e);
+              }
+            });
     Map<Code, CompileError> failed = new HashMap<>();
     for (var diagnostic : diagnostics.getDiagnostics()) {
       if (diagnostic.getKind() == Diagnostic.Kind.ERROR
@@ -121,9 +128,9 @@ public final class UnitParser {
         failed.putIfAbsent(source.subject(), source.errorOf(diagnostic));
       }
     }
-    SourcePositions positions = Trees.instance(task).getSourcePositions();
+    SourcePositions positions = result.positions();
     for (Code piece : pieces) {
-      CompilationUnitTree file = parsed.next();
+      CompilationUnitTree file = result.files().next();
       CompileError error = failed.get(piece);
       if (error != null) {
         // The form in which the parser got furthest is the one that was meant.
@@ -155,7 +162,7 @@ public final class UnitParser {
           case EXPRESSION -> List.of(((VariableTree) members.get(0)).getInitializer());
         };
     return trees.stream()
-        .filter(tree -> tree.getKind() != Tree.Kind.EMPTY_STATEMENT)
+        .filter(tree -> !(tree instanceof EmptyStatementTree))
         .map(Tree.class::cast)
         .toList();
   }

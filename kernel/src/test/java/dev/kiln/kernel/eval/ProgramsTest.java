@@ -33,10 +33,15 @@ int fee() { return 1; } class Cart { static int items; static int total() { retu
 import java.sql.*; ¶ Date.valueOf("2020-01-02").getClass().getName() ⇒ java.sql.Date
 import static java.lang.Math.*; enum Side { LEFT } ¶ import static Side.*; ¶ max(1, 2) + "" + LEFT ⇒ 2LEFT
 class Stack { int depth = 3; } ¶ new Stack().depth ⇒ 3
+class Rate { static final int N = 2; } class Derived { static int twice = Rate.N * 2; static final List<Integer> ALL = List.of(Rate.N); static final List<Integer> LOG = new ArrayList<>(); } Derived.LOG.add(1); ¶ class Rate { static final int N = 3; } ¶ Derived.twice ¶ class Rate { static final int N = 4; } ¶ "" + Derived.twice + Derived.ALL + Derived.LOG ⇒ 8[4][1]
+import static java.lang.Math.*; ¶ import static java.util.Collections.*; ¶ max(1, 2) + max(List.of(3)) ⇒ 5
+import static java.lang.Math.*; ¶ int min = 4; ¶ min(min, 3) ⇒ 3
+import java.util.Date; String kind(Date day) { return Date.class.getName(); } ¶ import java.sql.Date; String kind(int n) { return Date.class.getName(); } ¶ kind(new java.util.Date()) + kind(1) ⇒ java.util.Datejava.sql.Date
 var point = new Object() { int x = 4; }; ¶ point.x ⇒ 4
 var mixed = List.of(1, 2.5); ¶ mixed.get(1).intValue() ⇒ 2
 import lombok.*; @Value @Builder class Pet { String name; int legs; } ¶ Pet.builder().name("Rex").legs(4).build() ⇒ Pet(name=Rex, legs=4)
 record Kept(String text) implements Serializable {} var bytes = new ByteArrayOutputStream(); new ObjectOutputStream(bytes).writeObject(new Kept[] {new Kept("a")}); ¶ record Kept(String text) implements Serializable { int size() { return 1; } } ¶ ((Kept[]) new ObjectInputStream(new ByteArrayInputStream(bytes.toByteArray())).readObject())[0].size() ⇒ 1
+class Tools { static String toString(Object any) { return "mine"; } static int both() { return hash(1); } static int hash(int n) { return n; } } ¶ import static java.util.Objects.*; ¶ import static Tools.*; ¶ hash(7) + " " + isNull(1) ⇒ 7 false
 """)
   void cellsMeanWhatAProgramDoes(String cells, String result) {
     List<String> values = Arrays.stream(cells.split("¶")).map(NOTEBOOK::value).toList();

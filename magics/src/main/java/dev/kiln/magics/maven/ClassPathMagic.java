@@ -44,6 +44,12 @@ public record ClassPathMagic(String name, LibraryInstaller installer) implements
 
   @Override
   public Optional<MimeBundle> run(Code body) throws IOException, InterruptedException {
+    runForValue(body);
+    return Optional.empty();
+  }
+
+  @Override
+  public List<String> runForValue(Code body) throws IOException, InterruptedException {
     List<String> entries = new ArrayList<>();
     for (String word : Words.texts(body.text())) {
       List<Path> found = matchesOf(installer.libraries().fileOf(word));
@@ -60,7 +66,7 @@ public record ClassPathMagic(String name, LibraryInstaller installer) implements
       throw new CellFailure("UsageError", usage());
     }
     installer.install(installer.libraries().add(entries, Resolver.Request.NONE));
-    return Optional.empty();
+    return entries;
   }
 
   private boolean takesJarsOnly() {

@@ -1,15 +1,15 @@
 package dev.kiln.spark.tasks;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import dev.kiln.kernel.loading.Slot;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.Serializable;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -19,65 +19,76 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Bindings implements Serializable {
   private static final long serialVersionUID = 1L;
-  private static final Object NULL = new Object();
 
-  private final Map<String, @Nullable Object> sendable = new HashMap<>();
-  private final Map<String, String> refusals = new HashMap<>();
-  private final Map<String, String> digests = new HashMap<>();
+  /** {@code refusal} says why the value can't be sent, and is null if it can. */
+  private record Binding(int id, String name, @Nullable Object value, @Nullable String refusal)
+      implements Serializable {}
+
+  private final List<Binding> all = new ArrayList<>();
+  private final Map<Integer, String> digestsById = new HashMap<>();
   private final boolean isForEffect;
+  private final boolean hasOneReader;
 
   /**
    * On the driver, where Spark runs some functions too, this has the values that can't be sent as
    * well.
    */
-  private transient Map<String, @Nullable Object> values = new HashMap<>();
+  private transient @Nullable Object[] byId;
 
-  private transient @Nullable Object[] readById = new Object[0];
   private transient @Nullable RunningTask task;
 
-  /** {@code isForEffect} says that the function returns nothing. */
-  Bindings(Map<Slot, @Nullable Object> variables, boolean isForEffect) {
+  /** The task's thread, while these are in force there. */
+  private transient @Nullable Thread holder;
+
+  /**
+   * Notes the values.
+   *
+   * @param isForEffect whether the function returns nothing
+   * @param hasOneReader whether one method has all of its uses of variables
+   */
+  Bindings(Map<Slot, @Nullable Object> variables, boolean isForEffect, boolean hasOneReader) {
     this.isForEffect = isForEffect;
+    this.hasOneReader = hasOneReader;
     variables.forEach(
         (slot, value) -> {
-          String key = keyOf(slot);
           Parcel trial = Parcel.withoutBytes(slot.name(), value, UnaryOperator.identity());
-          values.put(key, value);
-          if (trial.refusal() == null) {
-            sendable.put(key, value);
-            digests.put(key, trial.digest());
-          } else {
-            refusals.put(key, trial.refusal());
-            digests.put(key, System.identityHashCode(value) + " " + Fingerprint.of(value));
-          }
+          int id = Variables.idOf(slot);
+          all.add(
+              new Binding(
+                  id, slot.name(), trial.refusal() == null ? value : null, trial.refusal()));
+          digestsById.put(
+              id,
+              trial.refusal() == null
+                  ? trial.digest()
+                  : System.identityHashCode(value) + " " + CellObjects.fingerprintOf(value));
         });
+    byId = unbound();
+    variables.forEach((slot, value) -> byId[Variables.idOf(slot)] = value);
   }
 
-  /** The value of a variable that has been read before, and else {@link Scope#OWN}. */
-  @Nullable Object readAgain(int id) {
-    @Nullable Object[] known = readById;
-    Object value = id < known.length ? known[id] : null;
-    return value == null ? Scope.OWN : value == NULL ? null : value;
+  /** A variable's value, or else {@link Scope#OWN}. */
+  @Nullable Object valueOf(int id) {
+    return id < byId.length ? byId[id] : Scope.OWN;
   }
 
-  boolean has(Slot variable) {
-    return digests.containsKey(keyOf(variable));
+  boolean hasOneReader() {
+    return hasOneReader;
   }
 
-  @Nullable Object read(int id, Slot variable) {
-    String key = keyOf(variable);
-    if (!values.containsKey(key)) {
-      throw new VariableException(requireNonNull(refusals.get(key)));
+  Optional<String> refusalOf(int id) {
+    return all.stream().filter(binding -> binding.id() == id).findFirst().map(Binding::refusal);
+  }
+
+  /** For wrappers. It may be false although they are. */
+  @SuppressWarnings("ReferenceEquality")
+  public boolean isInForce() {
+    return holder == Thread.currentThread();
+  }
+
+  void noteInForce(@Nullable RunningTask ofThread, boolean isInForce) {
+    if (task != null && task.equals(ofThread)) {
+      holder = isInForce ? Thread.currentThread() : null;
     }
-    Object value = values.get(key);
-    @Nullable Object[] known = Arrays.copyOf(readById, Math.max(readById.length, id + 1));
-    known[id] = requireNonNullElse(value, NULL);
-    readById = known;
-    return value;
-  }
-
-  boolean isForEffect() {
-    return isForEffect;
   }
 
   /** The task that this copy was made for. */
@@ -92,22 +103,39 @@ public final class Bindings implements Serializable {
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Bindings bindings && digests.equals(bindings.digests);
+    return other instanceof Bindings bindings && digestsById.equals(bindings.digestsById);
   }
 
   @Override
   public int hashCode() {
-    return digests.hashCode();
+    return digestsById.hashCode();
   }
 
-  private static String keyOf(Slot variable) {
-    return variable.holder() + "." + variable.name();
+  private @Nullable Object[] unbound() {
+    return Collections.nCopies(Collections.max(digestsById.keySet()) + 1, Scope.OWN)
+        .toArray(Object[]::new);
   }
 
+  /** All is made ready here, so that no row has to ask whether it is. */
   private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
     in.defaultReadObject();
-    values = sendable;
-    readById = new Object[0];
-    task = Scope.current().ownTask;
+    Scope scope = Scope.current();
+    RunningTask running = scope.ownTask;
+    task = running;
+    byId = unbound();
+    for (Binding binding : all) {
+      if (binding.refusal() == null) {
+        byId[binding.id()] = binding.value();
+      }
+      if (running != null) {
+        running.watch(
+            List.of(System.identityHashCode(binding.value()), isForEffect),
+            binding.value(),
+            () -> Variables.reportChange(binding.name(), isForEffect, running.stage()));
+      }
+    }
+    if (running != null && scope.bindings == null) {
+      scope.setBindings(this);
+    }
   }
 }

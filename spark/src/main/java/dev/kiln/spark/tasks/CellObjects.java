@@ -1,12 +1,11 @@
 package dev.kiln.spark.tasks;
 
 import dev.kiln.kernel.loading.CellClassLoader;
+import dev.kiln.kernel.runtime.Fingerprint;
 import dev.kiln.spark.tasks.internal.Executors;
 import java.lang.reflect.Field;
-import java.lang.reflect.Modifier;
-import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
+import org.apache.spark.util.AccumulatorV2;
 import org.jspecify.annotations.Nullable;
 
 /** The instances of cell classes, on the driver and on executors. */
@@ -15,10 +14,19 @@ final class CellObjects {
       new ClassValue<>() {
         @Override
         protected List<Field> computeValue(Class<?> type) {
-          return Stream.<Class<?>>iterate(type, CellObjects::isFromCell, Class::getSuperclass)
-              .flatMap(level -> Arrays.stream(level.getDeclaredFields()))
-              .filter(field -> (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0)
-              .toList();
+          return Fingerprint.stateOf(type, CellObjects::isFromCell);
+        }
+      };
+
+  private static final ClassValue<List<Field>> WATCHED_FIELDS =
+      new ClassValue<>() {
+        @Override
+        protected List<Field> computeValue(Class<?> type) {
+          return AccumulatorV2.class.isAssignableFrom(type)
+              ? List.of()
+              : FIELDS.get(type).stream()
+                  .filter(field -> !field.isAnnotationPresent(Lazy.class))
+                  .toList();
         }
       };
 
@@ -32,6 +40,13 @@ final class CellObjects {
   /** The instance fields that cells have declared, less the transient ones. */
   static List<Field> fieldsOf(Object value) {
     return FIELDS.get(value.getClass());
+  }
+
+  /**
+   * It leaves out what tasks may change: accumulators, and the fields that are filled on demand.
+   */
+  static int fingerprintOf(@Nullable Object value) {
+    return Fingerprint.of(value, WATCHED_FIELDS::get);
   }
 
   /** Whether those fields are all of an object's state, and can be set. */

@@ -1,7 +1,14 @@
 package dev.kiln.spark.tasks;
 
+import dev.kiln.kernel.loading.HeldCode;
 import java.io.Serializable;
+import java.lang.invoke.SerializedLambda;
+import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.Iterator;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,8 +22,16 @@ public record Closure(Class<?> type, Object function, Bindings bindings) impleme
     Closure closure();
   }
 
+  /**
+   * How the name of the method that makes a lambda's twin begins. The numbers of the variables that
+   * it takes follow.
+   */
+  public static String twinFactoryOf(String lambdaBody) {
+    return "twin$" + lambdaBody + "$of$";
+  }
+
   Object wrap() {
-    return WrapperClasses.wrap(this);
+    return WrapperClasses.wrap(this, function);
   }
 
   /** For wrappers. */
@@ -38,6 +53,44 @@ public record Closure(Class<?> type, Object function, Bindings bindings) impleme
 
   /** A wrapper is serialized as its closure, since its class exists in one JVM only. */
   private Object readResolve() {
-    return wrap();
+    Optional<Object> twin = HeldCode.describe(function).flatMap(this::twinOf);
+    // A twin that is the only reader needs nothing put in force.
+    return twin.filter(unused -> bindings.hasOneReader() && bindings.task() != null)
+        .orElseGet(() -> WrapperClasses.wrap(this, twin.orElse(function)));
+  }
+
+  /**
+   * The same lambda with the values captured, if it reads any itself and all of them could be sent.
+   */
+  private Optional<Object> twinOf(SerializedLambda lambda) {
+    String prefix = twinFactoryOf(lambda.getImplMethodName());
+    try {
+      Class<?> host =
+          Class.forName(
+              lambda.getCapturingClass().replace('/', '.'),
+              false,
+              function.getClass().getClassLoader());
+      for (Method factory :
+          CellObjects.isFromCell(host) ? host.getDeclaredMethods() : new Method[0]) {
+        if (factory.getName().startsWith(prefix)) {
+          Stream<Object> values =
+              Arrays.stream(factory.getName().substring(prefix.length()).split("\\$"))
+                  .map(id -> bindings.valueOf(Integer.parseInt(id)));
+          Object[] captured =
+              Stream.concat(
+                      values,
+                      IntStream.range(0, lambda.getCapturedArgCount())
+                          .mapToObj(lambda::getCapturedArg))
+                  .toArray();
+          factory.setAccessible(true);
+          return Arrays.stream(captured).anyMatch(value -> value == Scope.OWN)
+              ? Optional.empty()
+              : Optional.of(factory.invoke(null, captured));
+        }
+      }
+      return Optional.empty();
+    } catch (ReflectiveOperationException e) {
+      throw new LinkageError("A lambda's twin can't be made", e);
+    }
   }
 }

@@ -5,6 +5,7 @@ import dev.kiln.kernel.loading.CellClassLoader;
 import dev.kiln.kernel.loading.CodeGraph;
 import dev.kiln.kernel.loading.HeldCode;
 import dev.kiln.kernel.loading.Slot;
+import dev.kiln.kernel.runtime.StaticState;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,9 @@ public final class HandOff {
               Parcel.isDriverOnly(part) || OPAQUE.stream().anyMatch(type -> type.isInstance(part)));
   private final Map<Slot, @Nullable Object> values = new HashMap<>();
 
+  /** The parts of code found so far that use variables. */
+  private long users;
+
   private HandOff() {}
 
   /**
@@ -51,7 +55,9 @@ public final class HandOff {
                 type,
                 function,
                 new Bindings(
-                    handOff.values, RETURNS_NOTHING.matcher(type.getSimpleName()).matches()))
+                    handOff.values,
+                    RETURNS_NOTHING.matcher(type.getSimpleName()).matches(),
+                    handOff.users == 1))
             .wrap();
   }
 
@@ -63,8 +69,9 @@ public final class HandOff {
               reach.parts().stream()
                   .filter(CodeGraph.Part::isInitializer)
                   .forEach(initializer -> runIfItNeedsDriver(initializer, loader));
+              users += loader.graph().countUsersOfVariables(reach.parts());
               for (Slot variable : reach.variables()) {
-                Object current = StaticField.valueOf(variable.fieldIn(loader), null);
+                Object current = StaticState.valueOf(variable.fieldIn(loader), null);
                 if (!values.containsKey(variable)
                     && !(current == null && loader.hasReleasedVariables())) {
                   values.put(variable, current);
@@ -75,13 +82,16 @@ public final class HandOff {
   }
 
   /**
-   * A class's initializer that uses {@code spark} or {@code dbutils} can't wait for the first task
-   * that needs the class.
+   * A class's initializer that uses a variable, {@code spark} or {@code dbutils} can't wait for the
+   * first task that needs the class.
    */
   private static void runIfItNeedsDriver(CodeGraph.Part initializer, CellClassLoader loader) {
-    if (!CellNames.isHolder(initializer.owner())
-        && loader.graph().has(initializer)
-        && loader.graph().reachOf(List.of(initializer)).classes().stream()
+    if (CellNames.isHolder(initializer.owner()) || !loader.graph().has(initializer)) {
+      return;
+    }
+    CodeGraph.Reach reach = loader.graph().reachOf(List.of(initializer));
+    if (!reach.variables().isEmpty()
+        || reach.classes().stream()
             .anyMatch(
                 name ->
                     name.startsWith("dev/kiln/")

@@ -29,6 +29,7 @@ final class Replica {
 
   private final StaticField field;
   private volatile @Nullable State state;
+  private int resets;
 
   Replica(StaticField field) {
     this.field = field;
@@ -81,6 +82,9 @@ final class Replica {
     if (update.refusal() != null) {
       throw new VariableException(update.refusal());
     }
+    if (takeReset(update.resets(), latest)) {
+      return;
+    }
     update.constants().forEach(constant -> constant.resolve(loader));
     Map<String, String> digests = new HashMap<>(known.digests());
     Map<String, @Nullable Object> values = new HashMap<>();
@@ -117,6 +121,21 @@ final class Replica {
                 stage);
       }
     }
+  }
+
+  /**
+   * Gives up what tasks have filled in here, if the driver has reset the field since the last news.
+   */
+  private synchronized boolean takeReset(int ofDriver, @Nullable State latest) {
+    boolean isNews = ofDriver > resets && latest != null;
+    resets = Math.max(resets, ofDriver);
+    if (isNews && field.whole().isLazy()) {
+      set(field.whole(), field.whole().unsetValue());
+      state = null;
+    } else if (isNews) {
+      discard();
+    }
+    return isNews;
   }
 
   /** An object that is another field's constant is updated through that field. */

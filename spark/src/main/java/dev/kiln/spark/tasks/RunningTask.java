@@ -2,6 +2,7 @@ package dev.kiln.spark.tasks;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.kiln.kernel.runtime.StaticState;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Map;
@@ -109,13 +110,13 @@ final class RunningTask {
   void watch(Object key, @Nullable Object value, Runnable onChange) {
     Watch earlier = watches.get(key);
     if (earlier == null || earlier.value() != value) {
-      watches.put(key, new Watch(value, Fingerprint.of(value), onChange));
+      watches.put(key, new Watch(value, CellObjects.fingerprintOf(value), onChange));
     }
   }
 
   private void reportChanges() {
     watches.values().stream()
-        .filter(watch -> watch.fingerprint() != Fingerprint.of(watch.value()))
+        .filter(watch -> watch.fingerprint() != CellObjects.fingerprintOf(watch.value()))
         .forEach(watch -> watch.onChange().run());
   }
 
@@ -123,7 +124,7 @@ final class RunningTask {
     @Override
     public Parcel answer(ClassLoader cells) throws ReflectiveOperationException {
       Class<?> type = cells.loadClass(owner);
-      Object value = StaticField.valueOf(type.getDeclaredField(name), null);
+      Object value = StaticState.valueOf(type.getDeclaredField(name), null);
       return value == null && Variables.areReleased(type)
           ? Parcel.refused(Variables.releasedMessage(label))
           : Parcel.of(label, value, UnaryOperator.identity());

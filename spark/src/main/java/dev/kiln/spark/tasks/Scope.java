@@ -23,7 +23,7 @@ public final class Scope {
   private static int boundOutsideTasks;
 
   private final long threadId = Thread.currentThread().getId();
-  private int depth;
+
   @Nullable RunningTask ownTask;
   @Nullable Bindings bindings;
 
@@ -48,30 +48,29 @@ public final class Scope {
     return scope;
   }
 
-  /** Puts a function's values in force, and returns those to {@link #leave} with. */
-  @SuppressWarnings("ReferenceEquality")
-  public @Nullable Bindings enter(Bindings next) {
-    Bindings earlier = bindings;
-    if (earlier != next && !next.isExpired()) {
-      bindings = next;
-    }
-    if (depth++ > 0) {
-      return earlier;
-    }
-    if (ownTask == null) {
-      countOutsideTasks(1);
-      return null;
-    }
-    // They stay for the next row, as storing a reference costs more than all else here.
-    return bindings;
+  /**
+   * Null also if another thread has taken this one's place. It calls nothing, for the JIT's sake.
+   */
+  static @Nullable Bindings bindingsAtHand() {
+    long id = Thread.currentThread().getId();
+    Scope scope = BY_THREAD[(int) id & (BY_THREAD.length - 1)];
+    return scope != null && scope.threadId == id ? scope.bindings : null;
   }
 
-  @SuppressWarnings("ReferenceEquality")
-  public void leave(@Nullable Bindings restored) {
-    if (bindings != restored) {
-      bindings = restored;
+  /** Puts a function's values in force, and returns those to {@link #leave} with. */
+  public @Nullable Bindings enter(Bindings next) {
+    Bindings earlier = bindings;
+    setBindings(next.isExpired() ? earlier : next);
+    if (ownTask == null && earlier == null) {
+      countOutsideTasks(1);
     }
-    if (--depth == 0 && ownTask == null) {
+    // A task's first function keeps them for its next rows.
+    return ownTask != null && earlier == null ? bindings : earlier;
+  }
+
+  public void leave(@Nullable Bindings restored) {
+    setBindings(restored);
+    if (ownTask == null && restored == null) {
       countOutsideTasks(-1);
     }
   }
@@ -82,9 +81,19 @@ public final class Scope {
   }
 
   void setTask(@Nullable RunningTask task) {
+    setBindings(null);
     ownTask = task;
-    bindings = null;
     initializers = 0;
+  }
+
+  void setBindings(@Nullable Bindings next) {
+    if (bindings != null) {
+      bindings.noteInForce(ownTask, false);
+    }
+    bindings = next;
+    if (next != null) {
+      next.noteInForce(ownTask, true);
+    }
   }
 
   private static synchronized void countOutsideTasks(int change) {

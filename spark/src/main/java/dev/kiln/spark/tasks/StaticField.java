@@ -1,5 +1,6 @@
 package dev.kiln.spark.tasks;
 
+import dev.kiln.kernel.runtime.StaticState;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.reflect.Array;
@@ -11,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
@@ -29,7 +31,7 @@ final class StaticField {
     }
 
     @Nullable Object value() {
-      return valueOf(field, holder);
+      return StaticState.valueOf(field, holder);
     }
 
     boolean isLazy() {
@@ -37,12 +39,17 @@ final class StaticField {
     }
 
     boolean isUnset() {
-      return Objects.equals(value(), Array.get(Array.newInstance(field.getType(), 1), 0));
+      return Objects.equals(value(), unsetValue());
+    }
+
+    @Nullable Object unsetValue() {
+      return Array.get(Array.newInstance(field.getType(), 1), 0);
     }
   }
 
   private final Field field;
   private final int firstIdentity;
+  private final AtomicInteger resets = new AtomicInteger();
 
   /** By part, its fingerprint when it was last known to be fit for tasks. */
   private final Map<String, Integer> accepted = new ConcurrentHashMap<>();
@@ -54,16 +61,7 @@ final class StaticField {
     firstIdentity = System.identityHashCode(value());
     if (!Driver.isRemote()) {
       parts(isUpdatedInPlace())
-          .forEach(part -> accepted.put(part.key(), Fingerprint.of(part.value())));
-    }
-  }
-
-  static @Nullable Object valueOf(Field field, @Nullable Object holder) {
-    try {
-      field.setAccessible(true);
-      return field.get(holder);
-    } catch (IllegalAccessException e) {
-      throw new LinkageError("An accessible field was not", e);
+          .forEach(part -> accepted.put(part.key(), CellObjects.fingerprintOf(part.value())));
     }
   }
 
@@ -80,11 +78,19 @@ final class StaticField {
   }
 
   @Nullable Object value() {
-    return valueOf(field, null);
+    return StaticState.valueOf(field, null);
   }
 
   Replica replica() {
     return replica;
+  }
+
+  int resets() {
+    return resets.get();
+  }
+
+  void countReset() {
+    resets.incrementAndGet();
   }
 
   Part whole() {
@@ -154,7 +160,7 @@ final class StaticField {
       return Optional.empty();
     }
     for (Part part : parts(isUpdatedInPlace())) {
-      int fingerprint = Fingerprint.of(part.value());
+      int fingerprint = CellObjects.fingerprintOf(part.value());
       if (!part.isLazy() && !Objects.equals(accepted.get(part.key()), fingerprint)) {
         String refusal =
             Parcel.withoutBytes(

@@ -3,6 +3,7 @@ package dev.kiln.spark.tasks;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.kiln.kernel.runtime.StaticState;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,9 +19,14 @@ import org.jspecify.annotations.Nullable;
  * @param inPlace whether the parts are fields of the object that the executor has
  * @param changed the parts that differ from the executor's, by key
  * @param constants those that any part holds, which may have news too
+ * @param resets how often the driver has reset the field
  */
 record StaticUpdate(
-    boolean inPlace, Map<String, Parcel> changed, Set<Constant> constants, @Nullable String refusal)
+    boolean inPlace,
+    Map<String, Parcel> changed,
+    Set<Constant> constants,
+    int resets,
+    @Nullable String refusal)
     implements Serializable {
   /**
    * Stands for an object that a final static field holds, so that it stays the same object as that
@@ -38,7 +44,7 @@ record StaticUpdate(
         StaticField field = StaticClass.of(type).field(name);
         Object value =
             field == null ? Scope.OWN : field.replica().refresh(RunningTask.newestStage(), false);
-        return value == Scope.OWN ? StaticField.valueOf(type.getDeclaredField(name), null) : value;
+        return value == Scope.OWN ? StaticState.valueOf(type.getDeclaredField(name), null) : value;
       } catch (ReflectiveOperationException e) {
         throw new LinkageError("The constant " + owner + "." + name + " is missing", e);
       }
@@ -106,7 +112,7 @@ record StaticUpdate(
           changed.put(part.key(), Parcel.of(source.label(), part.value(), replace));
         }
       }
-      return new StaticUpdate(inPlace, changed, constants, null);
+      return new StaticUpdate(inPlace, changed, constants, source.resets(), null);
     }
 
     /** What the driver hasn't set up, and a flag that says it has set up what can't be sent. */
@@ -130,6 +136,6 @@ record StaticUpdate(
   }
 
   static StaticUpdate refused(String reason) {
-    return new StaticUpdate(false, Map.of(), Set.of(), reason);
+    return new StaticUpdate(false, Map.of(), Set.of(), 0, reason);
   }
 }

@@ -19,7 +19,7 @@ public final class Statics {
    */
   @SuppressWarnings("ReferenceEquality")
   public static @Nullable Object read(
-      @Nullable Object own, int id, Class<?> owner, String name, boolean isCache) {
+      @Nullable Object own, boolean isCache, int id, Class<?> owner, String name) {
     Scope scope = Scope.current();
     RunningTask task = scope.task();
     RunningTask.Seen seen = task == null ? null : task.seen(id);
@@ -42,14 +42,15 @@ public final class Statics {
   }
 
   /** Before code reads a field of an enum's constant, which it may have got as data. */
+  @SuppressWarnings("EnumOrdinal")
   public static void touch(Enum<?> constant, int firstId) {
     if (Scope.mayBeTask()) {
       read(
           constant,
+          false,
           firstId + constant.ordinal(),
           constant.getDeclaringClass(),
-          constant.name(),
-          false);
+          constant.name());
     }
   }
 
@@ -66,6 +67,14 @@ public final class Statics {
     RunningTask task = Scope.mayBeTask() ? Scope.current().task() : null;
     if (task != null) {
       task.forgetStatics();
+    }
+  }
+
+  /** After code has assigned a field that is filled on demand, or as it is about to empty one. */
+  public static void afterReset(Class<?> owner, String name) {
+    StaticField field = StaticClass.of(owner).field(name);
+    if (field != null && !Driver.isRemote() && Scope.current().task() == null) {
+      field.countReset();
     }
   }
 

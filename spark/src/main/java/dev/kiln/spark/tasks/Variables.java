@@ -3,27 +3,60 @@ package dev.kiln.spark.tasks;
 import dev.kiln.kernel.loading.CellClassLoader;
 import dev.kiln.kernel.loading.Slot;
 import dev.kiln.spark.log.Notices;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** What methods, classes and lambdas of cells call as they use a notebook variable. */
 public final class Variables {
+  private static final Map<Slot, Integer> IDS = new ConcurrentHashMap<>();
+  private static final AtomicInteger NEXT_ID = new AtomicInteger();
+
   private Variables() {}
 
+  /** The number by which code and {@link Bindings} know a variable. */
+  public static int idOf(Slot variable) {
+    return IDS.computeIfAbsent(variable, unused -> NEXT_ID.getAndIncrement());
+  }
+
   /**
-   * The value that the running function was handed to Spark with, or {@link Scope#OWN}.
-   *
-   * @param id is the same for all reads of one field
-   * @param isCache whether the code fills this map on demand
+   * The quick way to the value that the running function was handed to Spark with. If it gives
+   * {@link Scope#OWN}, ask {@link #read}.
    */
-  public static @Nullable Object read(
-      @Nullable Object own, int id, Class<?> holder, String name, boolean isCache) {
+  public static @Nullable Object peek(int id) {
+    Bindings bindings = Scope.bindingsAtHand();
+    return bindings == null ? Scope.OWN : bindings.valueOf(id);
+  }
+
+  /** A variable's value for the running code, or {@link Scope#OWN}. */
+  public static @Nullable Object read(int id, Class<?> holder, String name) {
     Scope scope = Scope.current();
-    Object value = scope.bindings == null ? Scope.OWN : scope.bindings.readAgain(id);
-    return value != Scope.OWN ? value : readFirst(scope, id, holder, name, isCache);
+    Bindings bindings = scope.bindings;
+    if (bindings != null) {
+      Object value = bindings.valueOf(id);
+      if (value != Scope.OWN) {
+        return value;
+      }
+      bindings
+          .refusalOf(id)
+          .ifPresent(
+              reason -> {
+                throw new VariableException(reason);
+              });
+    }
+    // Spark has come to this code by itself, as to a bean's getter or a key's compareTo.
+    RunningTask task = scope.task();
+    if (task == null && Driver.isRemote()) {
+      task =
+          RunningTask.newest()
+              .orElseThrow(
+                  () ->
+                      new VariableException(
+                          name + " was read on an executor after its task had ended."));
+    }
+    return task == null ? Scope.OWN : task.copyOf(holder, name, name);
   }
 
   public static void refuseIfReleased(@Nullable Object value, Class<?> holder, String name) {
@@ -62,38 +95,11 @@ public final class Variables {
         + " belongs to a child notebook that has ended, and its value is gone. Copy it to a local variable that the code captures.";
   }
 
-  private static @Nullable Object readFirst(
-      Scope scope, int id, Class<?> holder, String name, boolean isCache) {
-    Slot variable = new Slot(holder.getName(), name);
-    Bindings bindings = scope.bindings;
-    RunningTask task = scope.task();
-    if (bindings != null && bindings.has(variable)) {
-      Object value = bindings.read(id, variable);
-      if (task != null && !isCache) {
-        task.watch(
-            List.of(bindings, variable),
-            value,
-            () -> reportChange(name, bindings.isForEffect(), task.stage()));
-      }
-      return value;
-    }
-    // Spark has come to this code by itself, as to a bean's getter or a key's compareTo.
-    RunningTask asking =
-        task == null && Driver.isRemote()
-            ? RunningTask.newest()
-                .orElseThrow(
-                    () ->
-                        new VariableException(
-                            name + " was read on an executor after its task had ended."))
-            : task;
-    return asking == null ? Scope.OWN : asking.copyOf(holder, name, name);
-  }
-
   /**
    * A task changes its own copy, as in any program. For a function that returns nothing, that can't
    * be what was meant.
    */
-  private static void reportChange(String name, boolean isForEffect, int stage) {
+  static void reportChange(String name, boolean isForEffect, int stage) {
     if (isForEffect) {
       throw VariableException.changedInTask(name, "changed");
     }

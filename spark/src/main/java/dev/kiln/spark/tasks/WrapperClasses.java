@@ -52,14 +52,15 @@ final class WrapperClasses {
                     : "Function"));
   }
 
-  static Object wrap(Closure closure) {
-    Class<?> functionClass = closure.function().getClass();
+  /** {@code function} is the closure's, or one that does the same. */
+  static Object wrap(Closure closure, Object function) {
+    Class<?> functionClass = function.getClass();
     try {
       return CONSTRUCTORS
           .get(functionClass)
           .computeIfAbsent(
               closure.type(), type -> new WrapperClasses(type, functionClass).define(functionClass))
-          .newInstance(closure, closure.function(), closure.bindings());
+          .newInstance(closure, function, closure.bindings());
     } catch (ReflectiveOperationException e) {
       throw new LinkageError("A wrapper can't be made for " + functionClass, e);
     }
@@ -134,12 +135,20 @@ final class WrapperClasses {
   }
 
   /**
-   * {@code restored = scope.enter(bindings); try { return function.method(args); } finally {
-   * scope.leave(restored); }}
+   * {@code if (bindings.isInForce()) return call; restored = scope.enter(bindings); try { return
+   * call; } finally { scope.leave(restored); }}
    */
   private void writeDelegate(Method method) {
     GeneratorAdapter code =
         begin(method.getName(), Type.getReturnType(method), Type.getArgumentTypes(method));
+    Label notInForce = code.newLabel();
+    load(code, BINDINGS);
+    call(code, Bindings.class, "isInForce");
+    code.ifZCmp(GeneratorAdapter.EQ, notInForce);
+    writeCall(code, method);
+    code.returnValue();
+
+    code.mark(notInForce);
     int scope = code.newLocal(SCOPE);
     int restored = code.newLocal(BINDINGS);
     Runnable leave =
@@ -154,8 +163,19 @@ final class WrapperClasses {
     load(code, BINDINGS);
     call(code, Scope.class, "enter");
     code.storeLocal(restored);
-
     Label start = code.mark();
+    writeCall(code, method);
+    Label end = code.mark();
+    leave.run();
+    code.returnValue();
+
+    code.catchException(start, end, null);
+    leave.run();
+    code.throwException();
+    code.endMethod();
+  }
+
+  private void writeCall(GeneratorAdapter code, Method method) {
     load(code, Type.getType(type));
     code.loadArgs();
     code.visitMethodInsn(
@@ -164,19 +184,11 @@ final class WrapperClasses {
         method.getName(),
         Type.getMethodDescriptor(method),
         type.isInterface());
-    Label end = code.mark();
-    leave.run();
     if (method.getReturnType().equals(Iterator.class)) {
       load(code, CLOSURE);
       code.swap();
       call(code, Closure.class, "extendTo");
     }
-    code.returnValue();
-
-    code.catchException(start, end, null);
-    leave.run();
-    code.throwException();
-    code.endMethod();
   }
 
   private GeneratorAdapter begin(String name, Type result, Type... parameters) {

@@ -1,8 +1,8 @@
 package dev.kiln.spark.udfs;
 
+import dev.kiln.kernel.loading.HeldCode;
 import java.io.Serializable;
 import java.lang.invoke.MethodType;
-import java.lang.invoke.SerializedLambda;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.util.List;
@@ -38,18 +38,16 @@ public class TypedLambda {
         return List.of(declared.getActualTypeArguments());
       }
     }
-    try {
-      var writeReplace = lambda.getClass().getDeclaredMethod("writeReplace");
-      writeReplace.setAccessible(true);
-      String descriptor =
-          ((SerializedLambda) writeReplace.invoke(lambda)).getInstantiatedMethodType();
-      MethodType signature =
-          MethodType.fromMethodDescriptorString(descriptor, lambda.getClass().getClassLoader());
-      return List.copyOf(signature.appendParameterTypes(signature.returnType()).parameterList());
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalArgumentException(
-          "udf needs a lambda with typed parameters, such as (String s) -> s.length()", e);
-    }
+    String descriptor =
+        HeldCode.describe(lambda)
+            .orElseThrow(
+                () ->
+                    new IllegalArgumentException(
+                        "udf needs a lambda with typed parameters, such as (String s) -> s.length()"))
+            .getInstantiatedMethodType();
+    MethodType signature =
+        MethodType.fromMethodDescriptorString(descriptor, lambda.getClass().getClassLoader());
+    return List.copyOf(signature.appendParameterTypes(signature.returnType()).parameterList());
   }
 
   public abstract static class Of0<R> extends TypedLambda {

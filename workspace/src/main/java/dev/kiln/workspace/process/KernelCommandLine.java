@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.kiln.home.Home;
 import dev.kiln.home.Installation;
 import dev.kiln.home.Problems;
+import dev.kiln.kernel.javac.internal.TaskPool;
 import dev.kiln.magics.fs.Words;
 import dev.kiln.spark.session.JdkOptions;
 import dev.kiln.spark.session.Masters;
@@ -110,6 +111,7 @@ public final class KernelCommandLine {
             "SPARK_HOME=" + scratch, "SPARK_SCALA_VERSION=2.13", Installation.java().toString()));
     OPENED_PACKAGES.forEach(name -> command.add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
     command.addAll(OPTIONS);
+    command.addAll(TaskPool.JVM_OPTIONS);
     command.addAll(JdkOptions.forThisJdk());
     heap.ifPresent(bytes -> command.add("-Xmx" + bytes));
     List<String> ofUser =

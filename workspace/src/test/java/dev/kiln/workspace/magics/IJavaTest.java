@@ -79,11 +79,11 @@ display("a", "image/png") ⇒ must be an image
         %load Loaded.java more
         int load = 5, rest = 7
         %load;
-        %classpath resour*
+        var added = %classpath resour*
         String text = \"""
         %jars is text\""";
-        "" + Loaded.n + more + rest + text + new String(Thread.currentThread().getContextClassLoader().getResourceAsStream("four.txt").readAllBytes())
+        "" + Loaded.n + more + rest + added.size() + text + new String(Thread.currentThread().getContextClassLoader().getResourceAsStream("four.txt").readAllBytes())
         """))
-        .isEqualTo("232%jars is text4");
+        .isEqualTo("2321%jars is text4");
   }
 }

@@ -5,12 +5,14 @@ import static dev.kiln.kernel.bytecode.ClassFiles.code;
 
 import dev.kiln.kernel.bytecode.ClassFiles;
 import dev.kiln.kernel.cell.CellNames;
+import dev.kiln.kernel.loading.Slot;
 import dev.kiln.spark.tasks.Lazy;
 import dev.kiln.spark.tasks.Scope;
 import dev.kiln.spark.tasks.Statics;
 import dev.kiln.spark.tasks.VariableException;
 import dev.kiln.spark.tasks.Variables;
 import java.lang.invoke.MethodType;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -38,6 +40,9 @@ import org.objectweb.asm.tree.TryCatchBlockNode;
  * code that a task may run.
  */
 final class FieldRewriter {
+  /** Begins the name of the method that reads a variable. Its number follows. */
+  static final String VARIABLE_READER = "variable$";
+
   private static final AtomicInteger IDS = new AtomicInteger();
   private static final int READER =
       Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC | Opcodes.ACC_SYNTHETIC;
@@ -47,6 +52,7 @@ final class FieldRewriter {
   private final Fields fields;
   private final Map<Object, Integer> ids = new HashMap<>();
   private final Set<Fields.Declared> memos = new HashSet<>();
+  private final Set<Fields.Declared> lazy = new HashSet<>();
 
   FieldRewriter(Fields fields) {
     this.fields = fields;
@@ -55,6 +61,7 @@ final class FieldRewriter {
   void rewrite(List<ClassNode> batch) {
     OnDemand onDemand = new OnDemand(batch, fields);
     memos.addAll(onDemand.memos());
+    lazy.addAll(onDemand.lazyFields());
     Stream.concat(
             onDemand.lazyFields().stream(),
             onDemand.memos().stream().filter(memo -> !memo.is(Opcodes.ACC_STATIC)))
@@ -63,6 +70,7 @@ final class FieldRewriter {
     for (ClassNode type : batch) {
       Map<Read, MethodNode> readers = new LinkedHashMap<>();
       for (MethodNode method : type.methods) {
+        reportResets(method, onDemand);
         if (!method.name.startsWith(CellNames.STEP)) {
           rewrite(
               type,
@@ -126,9 +134,19 @@ final class FieldRewriter {
         // Each JVM makes its own, which is brought up to date once it is whole.
         if (onDemand.isTest(use)) {
           tested.add(field);
+          code.insertBefore(
+              use,
+              code(
+                  out -> {
+                    readerCall.apply(new Read(field, true)).accept(out);
+                    out.pop();
+                  }));
         }
       } else if (use.getOpcode() == Opcodes.GETSTATIC) {
-        code.set(use, readerCall.apply(new Read(field, isSetUp || memos.contains(field))));
+        code.set(
+            use,
+            readerCall.apply(
+                new Read(field, isSetUp || (memos.contains(field) && !field.isVariable()))));
       }
     }
     for (Fields.Declared field : tested) {
@@ -138,6 +156,43 @@ final class FieldRewriter {
             readerCall.apply(new Read(field, memos.contains(field))).accept(out);
             out.pop();
           });
+    }
+  }
+
+  /**
+   * The driver may empty what only the executors have filled, which no comparison of values would
+   * show.
+   */
+  private void reportResets(MethodNode method, OnDemand onDemand) {
+    AbstractInsnNode[] code = method.instructions.toArray();
+    boolean empties =
+        Arrays.stream(code)
+            .anyMatch(
+                each ->
+                    each instanceof MethodInsnNode call
+                        && (call.name.equals("clear") || call.name.startsWith("remove")));
+    for (AbstractInsnNode use :
+        method.name.equals(ClassFiles.INITIALIZER) ? new AbstractInsnNode[0] : code) {
+      fields
+          .usedBy(use)
+          .filter(field -> !field.isVariable() && isShared(field) && !onDemand.isSettingUp(use))
+          .filter(
+              field ->
+                  use.getOpcode() == Opcodes.PUTSTATIC
+                      ? lazy.contains(field) || memos.contains(field)
+                      : use.getOpcode() == Opcodes.GETSTATIC
+                          && empties
+                          && field.node().desc.matches("L.*(Map|List|Set);"))
+          .ifPresent(
+              field ->
+                  method.instructions.insert(
+                      use,
+                      code(
+                          out -> {
+                            out.push(Type.getObjectType(field.owner().name));
+                            out.push(field.node().name);
+                            call(out, Statics.class, "afterReset");
+                          })));
     }
   }
 
@@ -167,44 +222,63 @@ final class FieldRewriter {
   }
 
   /**
-   * Writes {@code own = field; if (mayBeTask() && (value = read(...)) != OWN) return value; return
-   * own;}. Each class has its own copy, so the JIT profiles the driver's code apart from the
-   * tasks'.
+   * Writes {@code if (mayBeTask() && (value = read(...)) != OWN) return value; return field;}. Each
+   * class has its own copy, so the JIT profiles the driver's code apart from the tasks'.
    */
   private MethodNode readerOf(Read read) {
     Fields.Declared field = read.field();
-    int id = ids.computeIfAbsent(read, unused -> IDS.getAndIncrement());
-    MethodNode reader = new MethodNode(READER, "read$" + id, "()" + field.node().desc, null, null);
+    int id =
+        field.isVariable()
+            ? Variables.idOf(new Slot(field.owner().name, field.node().name))
+            : ids.computeIfAbsent(read, unused -> IDS.getAndIncrement());
+    MethodNode reader =
+        new MethodNode(
+            READER,
+            (field.isVariable() ? VARIABLE_READER : "static$") + id,
+            "()" + field.node().desc,
+            null,
+            null);
     GeneratorAdapter code = new GeneratorAdapter(reader, READER, reader.name, reader.desc);
     Type owner = Type.getObjectType(field.owner().name);
     Type type = Type.getType(field.node().desc);
     Type object = Type.getType(Object.class);
     Runnable getOwn = () -> code.getStatic(owner, field.node().name, type);
-    Label isOwn = new Label();
     Label outsideTasks = new Label();
+    Runnable returnUnlessOwn =
+        () -> {
+          Label isOwn = new Label();
+          code.dup();
+          code.getStatic(Type.getType(Scope.class), "OWN", object);
+          code.ifCmp(object, GeneratorAdapter.EQ, isOwn);
+          unbox(code, type);
+          code.returnValue();
+          code.mark(isOwn);
+          reader.visitFrame(Opcodes.F_SAME1, 0, null, 1, new Object[] {object.getInternalName()});
+          code.pop();
+        };
 
+    if (field.isVariable()) {
+      code.push(id);
+      call(code, Variables.class, "peek");
+      returnUnlessOwn.run();
+    }
     call(code, Scope.class, "mayBeTask");
     code.ifZCmp(GeneratorAdapter.EQ, outsideTasks);
-    // A primitive is read too, as that initializes its class.
-    getOwn.run();
-    if (!isReference(field)) {
-      code.visitInsn(type.getSize() == 2 ? Opcodes.POP2 : Opcodes.POP);
-      code.visitInsn(Opcodes.ACONST_NULL);
+    if (!field.isVariable()) {
+      // A primitive is read too, as that initializes its class.
+      getOwn.run();
+      if (!isReference(field)) {
+        code.visitInsn(type.getSize() == 2 ? Opcodes.POP2 : Opcodes.POP);
+        code.visitInsn(Opcodes.ACONST_NULL);
+      }
+      code.push(read.isCache());
     }
     code.push(id);
     code.push(owner);
     code.push(field.node().name);
-    code.push(read.isCache());
     call(code, field.isVariable() ? Variables.class : Statics.class, "read");
-    code.dup();
-    code.getStatic(Type.getType(Scope.class), "OWN", object);
-    code.ifCmp(object, GeneratorAdapter.EQ, isOwn);
-    unbox(code, type);
-    code.returnValue();
+    returnUnlessOwn.run();
 
-    code.mark(isOwn);
-    reader.visitFrame(Opcodes.F_SAME1, 0, null, 1, new Object[] {object.getInternalName()});
-    code.pop();
     code.mark(outsideTasks);
     reader.visitFrame(Opcodes.F_SAME, 0, null, 0, null);
     getOwn.run();

@@ -2,14 +2,19 @@ package dev.kiln.spark.tasks.bytecode;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.kiln.kernel.bytecode.ClassFiles;
 import dev.kiln.kernel.cell.CellNames;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.AbstractInsnNode;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.JumpInsnNode;
@@ -24,8 +29,6 @@ import org.objectweb.asm.tree.VarInsnNode;
  * a map that is used as a memo.
  */
 final class OnDemand {
-  private static final Set<String> FILLS = Set.of("computeIfAbsent", "putIfAbsent");
-  private static final Set<String> LOOKS = Set.of("get", "containsKey");
 
   /** What gathers results, where a memo would only keep them. */
   private static final Set<String> GATHERS =
@@ -39,6 +42,9 @@ final class OnDemand {
           "incrementAndGet",
           "getAndIncrement",
           "addAndGet");
+
+  /** Any type but those of plain values. */
+  private static final String OBJECT_TO_SET_UP = "\\[.*|L(?!java/(lang|math|time)/).*";
 
   private final Fields fields;
 
@@ -108,15 +114,31 @@ final class OnDemand {
                   : List.of();
           default -> List.of();
         };
-    // As in "if (!found && matches(row)) found = true", which gathers a result.
+    // These gather a result: "if (!found && matches(row)) found = true", and "if (max == null || n
+    // > max) max = n".
     boolean hasOtherCondition =
-        whenUnset.stream()
-            .takeWhile(each -> !isWrite(each))
-            .anyMatch(
-                each ->
-                    each instanceof JumpInsnNode jump
-                        && jump.getOpcode() != Opcodes.GOTO
-                        && jump.label.equals(test.label));
+        !field.node().desc.matches(OBJECT_TO_SET_UP)
+            && code.stream()
+                .anyMatch(
+                    each ->
+                        each instanceof JumpInsnNode jump
+                            && !jump.equals(test)
+                            && jump.getOpcode() != Opcodes.GOTO
+                            && jump.label.equals(test.label)
+                            && !whenUnset.stream()
+                                .dropWhile(other -> !isWrite(other))
+                                .toList()
+                                .contains(jump));
+    boolean takesArgument =
+        (!field.node().desc.matches(OBJECT_TO_SET_UP)
+                || test.getOpcode() == Opcodes.IFNULL && !leavesBefore(test.label)
+                || method.name.startsWith("lambda$"))
+            && whenUnset.stream()
+                .anyMatch(
+                    each ->
+                        isWrite(each)
+                            && fields.usedBy(each).equals(Optional.of(field))
+                            && isMadeFromRow(each, method));
     List<AbstractInsnNode> setUp =
         Stream.concat(
                 whenUnset.stream(), whenUnset.stream().flatMap(call -> codeCalledBy(call, type)))
@@ -127,7 +149,7 @@ final class OnDemand {
             .flatMap(write -> fields.usedBy(write).stream())
             .filter(each -> !each.isVariable())
             .collect(toSet());
-    if (assigned.contains(field) && !hasOtherCondition) {
+    if (assigned.contains(field) && !hasOtherCondition && !takesArgument) {
       tests.add(read);
       settingUp.addAll(setUp);
       assigned.stream()
@@ -139,26 +161,66 @@ final class OnDemand {
     }
   }
 
+  /**
+   * Whether the statement that ends in a write uses an argument that may be a row: a method's, or a
+   * lambda's last.
+   */
+  private static boolean isMadeFromRow(AbstractInsnNode write, MethodNode method) {
+    int end =
+        (Type.getArgumentsAndReturnSizes(method.desc) >> 2)
+            - (ClassFiles.has(method.access, Opcodes.ACC_STATIC) ? 1 : 0);
+    int first =
+        method.name.startsWith("lambda$")
+            ? end - 1
+            : ClassFiles.has(method.access, Opcodes.ACC_STATIC) ? 0 : 1;
+    return Stream.iterate(
+            write,
+            each -> each != null && !(each instanceof JumpInsnNode),
+            AbstractInsnNode::getPrevious)
+        .anyMatch(each -> each instanceof VarInsnNode load && load.var >= first && load.var < end);
+  }
+
   private void findMemos(List<AbstractInsnNode> code) {
-    Set<String> calls =
+    Map<String, List<AbstractInsnNode>> calls =
         code.stream()
             .filter(MethodInsnNode.class::isInstance)
-            .map(call -> ((MethodInsnNode) call).name)
-            .collect(toSet());
+            .collect(Collectors.groupingBy(call -> ((MethodInsnNode) call).name));
+    List<AbstractInsnNode> puts =
+        Stream.of("put", "putIfAbsent")
+            .flatMap(name -> calls.getOrDefault(name, List.of()).stream())
+            .toList();
+    boolean usesFound =
+        calls.getOrDefault("get", List.of()).stream()
+            .anyMatch(get -> !(get.getNext() instanceof JumpInsnNode));
+    // A count is put on every call, and a memo's value only when it is missing.
     boolean fills =
-        !Collections.disjoint(calls, FILLS)
-            || (calls.contains("put") && !Collections.disjoint(calls, LOOKS));
-    boolean returnsValue =
-        code.stream()
-            .anyMatch(
-                each -> each.getOpcode() >= Opcodes.IRETURN && each.getOpcode() < Opcodes.RETURN);
-    if (fills && returnsValue && Collections.disjoint(calls, GATHERS)) {
+        puts.isEmpty()
+            ? calls.containsKey("computeIfAbsent")
+            : puts.size() == 1
+                && usesFound
+                && (calls.containsKey("putIfAbsent") || canBeSkipped(puts.get(0), code));
+    if (fills
+        && code.stream().anyMatch(each -> isReturn(each) && each.getOpcode() != Opcodes.RETURN)
+        && Collections.disjoint(calls.keySet(), GATHERS)) {
       code.stream()
           .filter(OnDemand::isRead)
           .flatMap(read -> fields.usedBy(read).stream())
           .filter(field -> field.node().desc.endsWith("Map;"))
           .forEach(memos::add);
     }
+  }
+
+  private static boolean canBeSkipped(AbstractInsnNode instruction, List<AbstractInsnNode> code) {
+    int at = code.indexOf(instruction);
+    return code.subList(0, at).stream()
+        .anyMatch(
+            each ->
+                isReturn(each)
+                    || (each instanceof JumpInsnNode jump && code.indexOf(jump.label) > at));
+  }
+
+  private static boolean isReturn(AbstractInsnNode instruction) {
+    return instruction.getOpcode() >= Opcodes.IRETURN && instruction.getOpcode() <= Opcodes.RETURN;
   }
 
   private static Stream<AbstractInsnNode> codeCalledBy(
@@ -178,7 +240,7 @@ final class OnDemand {
     while (last.getOpcode() < 0) {
       last = last.getPrevious();
     }
-    return last.getOpcode() >= Opcodes.IRETURN && last.getOpcode() <= Opcodes.RETURN;
+    return isReturn(last);
   }
 
   private static boolean isRead(AbstractInsnNode instruction) {

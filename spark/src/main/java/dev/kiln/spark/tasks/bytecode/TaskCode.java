@@ -62,5 +62,6 @@ public final class TaskCode {
     batch.forEach(TypeRewriter::rewrite);
     batch.forEach(handOffRewriter::rewrite);
     fieldRewriter.rewrite(batch);
+    batch.forEach(CapturingLambdas::add);
   }
 }

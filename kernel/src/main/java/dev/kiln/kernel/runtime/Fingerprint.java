@@ -1,6 +1,8 @@
-package dev.kiln.spark.tasks;
+package dev.kiln.kernel.runtime;
 
 import java.lang.constant.Constable;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
@@ -18,7 +20,9 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.AtomicReference;
-import org.apache.spark.util.AccumulatorV2;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * collection, or setting an array element, an atomic, a string builder or a cell object's field. It
  * is bounded, and holds within one JVM.
  */
-final class Fingerprint {
+public final class Fingerprint {
   private static final int MAX_DEPTH = 4;
   private static final int MAX_OBJECTS = 100_000;
 
@@ -45,11 +49,27 @@ final class Fingerprint {
 
   private int budget = MAX_OBJECTS;
 
-  private Fingerprint() {}
+  private final Function<Class<?>, List<Field>> fieldsOf;
 
-  static int of(@Nullable Object value) {
+  private Fingerprint(Function<Class<?>, List<Field>> fieldsOf) {
+    this.fieldsOf = fieldsOf;
+  }
+
+  /**
+   * The instance fields, less the transient ones, of a class and its superclasses, as far as those
+   * are from cells.
+   */
+  public static List<Field> stateOf(Class<?> type, Predicate<Class<?>> isFromCell) {
+    return Stream.<Class<?>>iterate(type, isFromCell, Class::getSuperclass)
+        .flatMap(level -> Arrays.stream(level.getDeclaredFields()))
+        .filter(field -> (field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0)
+        .toList();
+  }
+
+  /** {@code fieldsOf} gives the fields to look into, which for a library's class are none. */
+  public static int of(@Nullable Object value, Function<Class<?>, List<Field>> fieldsOf) {
     try {
-      return new Fingerprint().hash(value, MAX_DEPTH);
+      return new Fingerprint(fieldsOf).hash(value, MAX_DEPTH);
     } catch (ConcurrentModificationException e) {
       return System.identityHashCode(e);
     }
@@ -63,8 +83,7 @@ final class Fingerprint {
         || value instanceof Date) {
       return Objects.hashCode(value);
     }
-    // An accumulator is there to be changed.
-    if (depth == 0 || value instanceof AccumulatorV2) {
+    if (depth == 0) {
       return 0;
     }
     if (value instanceof Object[] array) {
@@ -73,13 +92,10 @@ final class Fingerprint {
     if (value.getClass().isArray()) {
       return Arrays.deepHashCode(new Object[] {value});
     }
-    if (CellObjects.isFromCell(value.getClass())) {
+    List<Field> fields = fieldsOf.apply(value.getClass());
+    if (!fields.isEmpty()) {
       return ordered(
-              CellObjects.fieldsOf(value).stream()
-                  .filter(field -> !field.isAnnotationPresent(Lazy.class))
-                  .map(field -> StaticField.valueOf(field, value))
-                  .toList(),
-              depth)
+              fields.stream().map(field -> StaticState.valueOf(field, value)).toList(), depth)
           + ofJdkObject(value, depth);
     }
     return value.getClass().getClassLoader() == null
