@@ -147,7 +147,10 @@ def queries(contenders: Contenders, rounds: int) -> Iterator[str]:
         query = "SELECT id % 5 AS key, sum(id) FROM range(1000) GROUP BY key"
         sides = [timed(kiln, f"%sql {query}", "4 100300"), timed(pyspark, f"spark.sql({query!r}).show()", "4 100300")]
         ours, theirs = by_turns(sides, 10 * rounds, warm_up=20)
-        yield row("Warm small `GROUP BY`, shown", ours, theirs, "PySpark", 0.5)
+        yield row("Warm small `GROUP BY` in `%sql`", ours, theirs, "PySpark", 0.5)
+        sides[0] = timed(kiln, f'spark.sql("{query}").show();', "4 100300")
+        ours, theirs = by_turns(sides, 10 * rounds, warm_up=20)
+        yield row("The same through `show()`", ours, theirs, "PySpark", 0.6)
         yield from string_udf(kiln, pyspark, rounds)
         yield from word_count(contenders, kiln, pyspark, rounds)
 

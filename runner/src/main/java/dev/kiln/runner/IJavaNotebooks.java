@@ -46,7 +46,8 @@ public final class IJavaNotebooks {
   private static String outsideBrackets(String masked) {
     StringBuilder outside = new StringBuilder();
     int depth = 0;
-    for (char c : masked.toCharArray()) {
+    for (int i = 0; i < masked.length(); i++) {
+      char c = masked.charAt(i);
       depth -= c == ')' || c == ']' ? 1 : 0;
       outside.append(depth == 0 ? c : "");
       depth += c == '(' || c == '[' ? 1 : 0;

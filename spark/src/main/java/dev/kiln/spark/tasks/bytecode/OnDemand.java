@@ -116,29 +116,33 @@ final class OnDemand {
         };
     // These gather a result: "if (!found && matches(row)) found = true", and "if (max == null || n
     // > max) max = n".
+    boolean isPlainValue = !field.node().desc.matches(OBJECT_TO_SET_UP);
+    int firstWrite =
+        whenUnset.stream()
+            .filter(OnDemand::isWrite)
+            .findFirst()
+            .map(method.instructions::indexOf)
+            .orElse(at);
     boolean hasOtherCondition =
-        !field.node().desc.matches(OBJECT_TO_SET_UP)
-            && code.stream()
-                .anyMatch(
-                    each ->
-                        each instanceof JumpInsnNode jump
-                            && !jump.equals(test)
-                            && jump.getOpcode() != Opcodes.GOTO
-                            && jump.label.equals(test.label)
-                            && !whenUnset.stream()
-                                .dropWhile(other -> !isWrite(other))
-                                .toList()
-                                .contains(jump));
-    boolean takesArgument =
-        (!field.node().desc.matches(OBJECT_TO_SET_UP)
-                || test.getOpcode() == Opcodes.IFNULL && !leavesBefore(test.label)
-                || method.name.startsWith("lambda$"))
-            && whenUnset.stream()
-                .anyMatch(
-                    each ->
-                        isWrite(each)
-                            && fields.usedBy(each).equals(Optional.of(field))
-                            && isMadeFromRow(each, method));
+        code.subList(0, firstWrite).stream()
+            .anyMatch(
+                each ->
+                    each instanceof JumpInsnNode jump
+                        && !jump.equals(test)
+                        && jump.getOpcode() != Opcodes.GOTO
+                        && jump.label.equals(test.label));
+    boolean mayBeSetAgain = test.getOpcode() == Opcodes.IFNULL && !leavesBefore(test.label);
+    boolean takesRow =
+        whenUnset.stream()
+            .anyMatch(
+                each ->
+                    isWrite(each)
+                        && fields.usedBy(each).equals(Optional.of(field))
+                        && isMadeFromRow(each, method));
+    boolean gathers =
+        isPlainValue
+            ? hasOtherCondition || takesRow
+            : takesRow && (mayBeSetAgain || method.name.startsWith("lambda$"));
     List<AbstractInsnNode> setUp =
         Stream.concat(
                 whenUnset.stream(), whenUnset.stream().flatMap(call -> codeCalledBy(call, type)))
@@ -149,7 +153,7 @@ final class OnDemand {
             .flatMap(write -> fields.usedBy(write).stream())
             .filter(each -> !each.isVariable())
             .collect(toSet());
-    if (assigned.contains(field) && !hasOtherCondition && !takesArgument) {
+    if (assigned.contains(field) && !gathers) {
       tests.add(read);
       settingUp.addAll(setUp);
       assigned.stream()
