@@ -8,6 +8,14 @@ from servers import azurite, s3  # noqa: F401
 from support import eventually
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests share a worker, and so do all that need the cluster."""
+    for item in items:
+        needs_cluster = item.path.stem in ("test_tasks", "test_differential")
+        item.add_marker(pytest.mark.xdist_group("cluster" if needs_cluster else item.path.stem))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def kernelspec(tmp_path_factory):
     if os.geteuid() == 0:

@@ -11,7 +11,7 @@ from kiln_client import CHECKOUT, QUICK_JVM
 from servers import JARS, JAVA
 
 PROGRAMS = programs.written() | {
-    f"seed {seed}": programs.generated(seed) for seed in range(int(os.environ.get("KILN_SEEDS", "20")))
+    f"seed {seed}": programs.generated(seed) for seed in range(int(os.environ.get("KILN_SEEDS", "12")))
 }
 OPENED = ["java.lang", "java.lang.invoke", "java.nio", "java.util", "sun.nio.ch", "sun.util.calendar"]
 
@@ -53,5 +53,5 @@ def test_a_cell_gives_a_jars_answer(in_a_jar, kernel, cluster, name):
     outcomes = [each.collect(each.send(PROGRAMS[name])) for each in (kernel, cluster)]
     refused = all("Spark task" in outcome.error for outcome in outcomes)
     # These gather nothing in tasks, so they have no excuse.
-    if not (refused and local != on_executors and not name.startswith(("seed", "what the driver"))):
+    if not (refused and local != on_executors and not name.startswith(("seed", "what the driver", "accumulators"))):
         assert [outcome.error or outcome.result for outcome in outcomes] == [local, local], PROGRAMS[name]

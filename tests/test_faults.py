@@ -150,8 +150,8 @@ def test_a_newer_jdk_has_its_language_and_warns_of_nothing(home, tmp_path, versi
     cells = [
         "sealed interface Shape {} record Box(int side) implements Shape {} enum Dot implements Shape { ONE }",
         "int area(Shape shape) { return switch (shape) { case Box(int side) -> side * side; case Dot.ONE -> 0; }; }",
-        'spark.range(1, 4).map((MapFunction<Long, Integer>) n -> area(new Box(n.intValue())), Encoders.INT()).write().save("/areas");',
-        'System.out.print(spark.read().load("/areas").agg(sum("value")).first() + " " + Runtime.version().feature());',
+        'spark.range(1, 4).map((MapFunction<Long, Integer>) n -> area(new Box(n.intValue())), Encoders.INT()).write().parquet("/areas");',
+        'System.out.print(spark.read().parquet("/areas").agg(sum("value")).first() + " " + Runtime.version().feature());',
         "import module java.sql;\nfor (var _ : List.of(Timestamp.class)) {}"
         if version > 21
         else "List.of(1).getLast();",

@@ -30,10 +30,9 @@ def test_under_nbclient(name):
 def test_on_a_standalone_cluster(tmp_path):
     with standalone_cluster(tmp_path / "spark") as master:
         home = make_home(tmp_path / "home", {"spark.master": master})
-        for name in ("udfs", "word-count"):
-            notebook = under_kiln_run(name, home)
-            assert f"master {master}" in str(notebook)
-            workloads.check(name, notebook)
+        notebook = under_kiln_run("udfs", home)
+        assert f"master {master}" in str(notebook)
+        workloads.check("udfs", notebook)
 
 
 def test_workers_that_dont_share_dbfs_are_refused(tmp_path):

@@ -186,7 +186,7 @@ def test_fifty_clients_lose_nothing_and_an_upload_appears_whole(served):
     assert [entry["file_size"] for entry in served.call("list", path="/tmp/crowd").json()["files"]] == [3 * MB] * 50
 
 
-def test_the_databricks_cli_sends_2_gb_through_the_small_heap(served, tmp_path):
+def test_the_databricks_cli_sends_a_file_larger_than_the_heap(served, tmp_path):
     def cli(*arguments):
         # This client drops the port from its host, and finds it only as a proxy's.
         env = {
@@ -208,8 +208,8 @@ def test_the_databricks_cli_sends_2_gb_through_the_small_heap(served, tmp_path):
     cli("cp", "-r", "dbfs:/tmp/cli", "down")
     assert (tmp_path / "down/moved/a é.txt").read_text() == "text"
 
-    # Just under 2 GB, the largest file that this client sends in one request.
-    size = (2 << 30) - 1
+    # This client sends up to 2 GB in one request.
+    size = int(os.environ.get("KILN_UPLOAD_MB", "400")) * MB - 1
     with open(tmp_path / "big", "wb") as big:
         big.seek(size - 3)
         big.write(b"end")

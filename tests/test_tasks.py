@@ -126,6 +126,18 @@ def test_code_keeps_the_values_that_it_was_handed_to_spark_with(spark):
     assert spark.value("spark.range(10).filter(keep).count()") == "1"
 
 
+def test_a_later_change_to_a_variables_object_does_not_show(spark):
+    spark.run("""
+        var allowed = new ArrayList<>(List.of(1L));
+        var counters = Map.of("calls", sc.sc().longAccumulator());
+        FilterFunction<Long> isAllowed = n -> { counters.get("calls").add(1); return allowed.contains(n); };
+        var inTasks = spark.range(4).filter(isAllowed);
+        var onDriver = toDS(List.of(1L, 2L)).filter(isAllowed);
+        allowed.add(2L);""")
+    seen = '"" + inTasks.collectAsList() + onDriver.collectAsList() + counters.get("calls").value()'
+    assert spark.value(seen) == "[1][1]6"
+
+
 def test_a_cache_is_used_only_for_the_same_values(spark):
     spark.run("""
         var wanted = new HashSet<>(Set.of(1L));

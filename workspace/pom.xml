@@ -9,6 +9,9 @@
   <artifactId>kiln-workspace</artifactId>
   <description>Puts a notebook together, and runs it as a kernel's process</description>
 
+  <properties>
+    <kiln.forks>2</kiln.forks>
+  </properties>
   <dependencies>
     <dependency>
       <groupId>dev.kiln</groupId>
@@ -30,7 +33,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- Each JVM is a kernel's process, with a folder and a home of its own. See SparkNotebook. -->
-          <forkCount>2</forkCount>
+          <forkCount>${kiln.forks}</forkCount>
           <workingDirectory>${project.build.directory}/fork-${surefire.forkNumber}/notebooks</workingDirectory>
           <environmentVariables>
             <KILN_HOME>${project.build.directory}/fork-${surefire.forkNumber}/my home</KILN_HOME>

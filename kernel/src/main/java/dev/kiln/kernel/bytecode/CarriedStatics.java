@@ -3,7 +3,7 @@ package dev.kiln.kernel.bytecode;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
-import dev.kiln.kernel.cell.CellNames;
+import dev.kiln.kernel.naming.CellNames;
 import dev.kiln.kernel.runtime.StaticState;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -2,8 +2,8 @@ package dev.kiln.kernel.bytecode;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.kiln.kernel.cell.CellNames;
 import dev.kiln.kernel.libraries.ClassPath;
+import dev.kiln.kernel.naming.CellNames;
 import java.io.ByteArrayInputStream;
 import java.util.Collection;
 import java.util.HashMap;

@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
-import dev.kiln.kernel.cell.CellNames;
 import dev.kiln.kernel.cell.Location;
 import dev.kiln.kernel.compile.Compilation.CompiledClass;
 import dev.kiln.kernel.loading.CellClassLoader;
 import dev.kiln.kernel.loading.Slot;
+import dev.kiln.kernel.naming.CellNames;
 import dev.kiln.kernel.source.GeneratedSource;
 import java.util.ArrayList;
 import java.util.Arrays;

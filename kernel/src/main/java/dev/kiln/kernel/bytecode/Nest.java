@@ -1,6 +1,6 @@
 package dev.kiln.kernel.bytecode;
 
-import dev.kiln.kernel.cell.CellNames;
+import dev.kiln.kernel.naming.CellNames;
 import java.util.Map;
 import java.util.Set;
 

@@ -1,6 +1,6 @@
 package dev.kiln.kernel.bytecode;
 
-import dev.kiln.kernel.cell.CellNames;
+import dev.kiln.kernel.naming.CellNames;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

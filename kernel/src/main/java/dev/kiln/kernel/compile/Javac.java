@@ -3,10 +3,10 @@ package dev.kiln.kernel.compile;
 import static java.util.stream.Collectors.toSet;
 
 import com.sun.source.util.JavacTask;
-import dev.kiln.kernel.cell.CellNames;
 import dev.kiln.kernel.javac.internal.TaskPool;
 import dev.kiln.kernel.libraries.ClassPath;
 import dev.kiln.kernel.loading.SharedClassLoader;
+import dev.kiln.kernel.naming.CellNames;
 import dev.kiln.kernel.source.GeneratedSource;
 import java.io.Closeable;
 import java.io.File;

@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.kiln.kernel.bytecode.Linker;
 import dev.kiln.kernel.bytecode.Nest;
-import dev.kiln.kernel.cell.CellNames;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.imports.Import;
 import dev.kiln.kernel.imports.Imports;
+import dev.kiln.kernel.naming.CellNames;
 import dev.kiln.kernel.source.CompileError;
 import dev.kiln.kernel.source.CompileFailure;
 import dev.kiln.kernel.source.JavaText;

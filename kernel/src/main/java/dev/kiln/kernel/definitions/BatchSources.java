@@ -3,12 +3,12 @@ package dev.kiln.kernel.definitions;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import dev.kiln.kernel.cell.CellNames;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.imports.Import;
 import dev.kiln.kernel.imports.ImportWriter;
 import dev.kiln.kernel.imports.LibraryNames;
 import dev.kiln.kernel.imports.NotebookNames;
+import dev.kiln.kernel.naming.CellNames;
 import dev.kiln.kernel.source.GeneratedSource;
 import dev.kiln.kernel.source.JavaText;
 import dev.kiln.kernel.source.SourceEdits;

@@ -1,7 +1,6 @@
 package dev.kiln.kernel.definitions;
 
 import dev.kiln.kernel.bytecode.Linker;
-import dev.kiln.kernel.cell.CellNames;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.compile.Compilation;
 import dev.kiln.kernel.compile.Javac;
@@ -9,6 +8,7 @@ import dev.kiln.kernel.imports.Imports;
 import dev.kiln.kernel.imports.LibraryNames;
 import dev.kiln.kernel.loading.SharedClassLoader;
 import dev.kiln.kernel.loading.Slot;
+import dev.kiln.kernel.naming.CellNames;
 import dev.kiln.kernel.source.SourceEdits;
 import dev.kiln.kernel.source.Unit;
 import java.io.Closeable;

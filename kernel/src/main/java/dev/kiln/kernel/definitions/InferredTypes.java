@@ -12,7 +12,7 @@ import com.sun.source.tree.VariableTree;
 import com.sun.source.util.JavacTask;
 import com.sun.source.util.TreePath;
 import com.sun.source.util.Trees;
-import dev.kiln.kernel.cell.CellNames;
+import dev.kiln.kernel.naming.CellNames;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;

@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.sun.source.tree.ExpressionStatementTree;
 import com.sun.source.tree.SwitchTree;
-import dev.kiln.kernel.cell.CellNames;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Location;
 import dev.kiln.kernel.compile.Compilation;
 import dev.kiln.kernel.imports.Import;
+import dev.kiln.kernel.naming.CellNames;
 import dev.kiln.kernel.source.CompileError;
 import dev.kiln.kernel.source.CompileFailure;
 import dev.kiln.kernel.source.SourceEdits;

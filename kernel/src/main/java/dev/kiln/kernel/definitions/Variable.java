@@ -1,7 +1,7 @@
 package dev.kiln.kernel.definitions;
 
-import dev.kiln.kernel.cell.CellNames;
 import dev.kiln.kernel.loading.Slot;
+import dev.kiln.kernel.naming.CellNames;
 import dev.kiln.kernel.output.ValueText;
 import java.lang.reflect.Field;
 import java.util.function.UnaryOperator;

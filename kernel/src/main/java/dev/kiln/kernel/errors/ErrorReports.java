@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.kiln.kernel.cell.Cell;
 import dev.kiln.kernel.cell.CellFailure;
-import dev.kiln.kernel.cell.CellNames;
 import dev.kiln.kernel.cell.FailedAt;
 import dev.kiln.kernel.cell.Location;
+import dev.kiln.kernel.naming.CellNames;
 import dev.kiln.kernel.result.CellResult;
 import java.io.PrintWriter;
 import java.io.StringWriter;

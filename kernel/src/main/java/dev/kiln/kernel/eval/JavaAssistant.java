@@ -3,7 +3,6 @@ package dev.kiln.kernel.eval;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import dev.kiln.kernel.cell.CellNames;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
 import dev.kiln.kernel.cell.Interruption;
@@ -14,6 +13,7 @@ import dev.kiln.kernel.definitions.Definition;
 import dev.kiln.kernel.definitions.Variable;
 import dev.kiln.kernel.imports.Import;
 import dev.kiln.kernel.libraries.ClassPath;
+import dev.kiln.kernel.naming.CellNames;
 import dev.kiln.kernel.source.CompileFailure;
 import dev.kiln.kernel.source.JavaText;
 import dev.kiln.kernel.source.UnitParser;

@@ -3,7 +3,7 @@ package dev.kiln.kernel.imports;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import dev.kiln.kernel.cell.CellNames;
+import dev.kiln.kernel.naming.CellNames;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;

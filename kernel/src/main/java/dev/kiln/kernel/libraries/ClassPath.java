@@ -3,7 +3,7 @@ package dev.kiln.kernel.libraries;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
-import dev.kiln.kernel.cell.CellNames;
+import dev.kiln.kernel.naming.CellNames;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;

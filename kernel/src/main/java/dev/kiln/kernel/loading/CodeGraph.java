@@ -1,6 +1,6 @@
 package dev.kiln.kernel.loading;
 
-import dev.kiln.kernel.cell.CellNames;
+import dev.kiln.kernel.naming.CellNames;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;

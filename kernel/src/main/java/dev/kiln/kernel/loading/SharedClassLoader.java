@@ -1,7 +1,7 @@
 package dev.kiln.kernel.loading;
 
-import dev.kiln.kernel.cell.CellNames;
 import dev.kiln.kernel.libraries.ClassPath;
+import dev.kiln.kernel.naming.CellNames;
 import java.io.InputStream;
 import java.net.MalformedURLException;
 import java.net.URL;

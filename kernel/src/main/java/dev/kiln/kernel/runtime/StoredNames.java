@@ -1,7 +1,7 @@
 package dev.kiln.kernel.runtime;
 
-import dev.kiln.kernel.cell.CellNames;
 import dev.kiln.kernel.loading.CellClassLoader;
+import dev.kiln.kernel.naming.CellNames;
 import java.io.Serializable;
 import java.util.Map;
 import java.util.regex.Matcher;

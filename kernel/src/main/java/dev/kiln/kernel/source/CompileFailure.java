@@ -3,8 +3,8 @@ package dev.kiln.kernel.source;
 import static java.util.stream.Collectors.joining;
 
 import dev.kiln.kernel.cell.CellFailure;
-import dev.kiln.kernel.cell.CellNames;
 import dev.kiln.kernel.cell.Location;
+import dev.kiln.kernel.naming.CellNames;
 import java.util.List;
 
 /** The compiler refused a cell. Its message shows each error's line with a caret. */

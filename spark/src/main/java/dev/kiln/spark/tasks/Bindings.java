@@ -1,5 +1,7 @@
 package dev.kiln.spark.tasks;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.kiln.kernel.loading.Slot;
 import java.io.IOException;
 import java.io.ObjectInputStream;
@@ -10,12 +12,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The values that the notebook's variables had when a function was handed to Spark. They travel
- * inside the function, as its captured local variables do. Two are equal if their values were.
+ * inside the function. Two are equal if their values were.
  */
 public final class Bindings implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -37,21 +38,32 @@ public final class Bindings implements Serializable {
 
   private transient @Nullable RunningTask task;
 
+  /** Held so that {@link FrozenCopies} can give them out again. */
+  @SuppressWarnings("UnusedVariable")
+  private final transient List<?> copies;
+
   /** The task's thread, while these are in force there. */
   private transient @Nullable Thread holder;
 
   /**
    * Notes the values.
    *
+   * @param trials what came of serializing each
    * @param isForEffect whether the function returns nothing
    * @param hasOneReader whether one method has all of its uses of variables
    */
-  Bindings(Map<Slot, @Nullable Object> variables, boolean isForEffect, boolean hasOneReader) {
+  Bindings(
+      Map<Slot, @Nullable Object> variables,
+      Map<Slot, Parcel> trials,
+      List<?> copies,
+      boolean isForEffect,
+      boolean hasOneReader) {
+    this.copies = copies;
     this.isForEffect = isForEffect;
     this.hasOneReader = hasOneReader;
     variables.forEach(
         (slot, value) -> {
-          Parcel trial = Parcel.withoutBytes(slot.name(), value, UnaryOperator.identity());
+          Parcel trial = requireNonNull(trials.get(slot));
           int id = Variables.idOf(slot);
           all.add(
               new Binding(

@@ -4,7 +4,9 @@ import dev.kiln.kernel.loading.CellClassLoader;
 import dev.kiln.kernel.runtime.Fingerprint;
 import dev.kiln.spark.tasks.internal.Executors;
 import java.lang.reflect.Field;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.spark.util.AccumulatorV2;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +49,18 @@ final class CellObjects {
    */
   static int fingerprintOf(@Nullable Object value) {
     return Fingerprint.of(value, WATCHED_FIELDS::get);
+  }
+
+  static boolean holdsAccumulator(@Nullable Object value) {
+    Set<Class<?>> inside = new HashSet<>();
+    var unused =
+        Fingerprint.of(
+            value,
+            type -> {
+              inside.add(type);
+              return WATCHED_FIELDS.get(type);
+            });
+    return inside.stream().anyMatch(AccumulatorV2.class::isAssignableFrom);
   }
 
   /** Whether those fields are all of an object's state, and can be set. */

@@ -1,15 +1,21 @@
 package dev.kiln.spark.tasks;
 
-import dev.kiln.kernel.cell.CellNames;
+import static java.util.Objects.requireNonNull;
+
 import dev.kiln.kernel.loading.CellClassLoader;
 import dev.kiln.kernel.loading.CodeGraph;
 import dev.kiln.kernel.loading.HeldCode;
 import dev.kiln.kernel.loading.Slot;
+import dev.kiln.kernel.naming.CellNames;
 import dev.kiln.kernel.runtime.StaticState;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.broadcast.Broadcast;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +46,8 @@ public final class HandOff {
   /** The parts of code found so far that use variables. */
   private long users;
 
+  private @Nullable ClassLoader notebook;
+
   private HandOff() {}
 
   /**
@@ -51,14 +59,38 @@ public final class HandOff {
     handOff.gather(function);
     return function == null || handOff.values.isEmpty()
         ? function
-        : new Closure(
-                type,
-                function,
-                new Bindings(
-                    handOff.values,
-                    RETURNS_NOTHING.matcher(type.getSimpleName()).matches(),
-                    handOff.users == 1))
-            .wrap();
+        : handOff.closureOf(function, type).wrap();
+  }
+
+  private Closure closureOf(Object function, Class<?> type) {
+    Map<Slot, Parcel> trials = new HashMap<>();
+    values.forEach(
+        (variable, value) ->
+            trials.put(
+                variable, Parcel.withoutBytes(variable.name(), value, UnaryOperator.identity())));
+    List<Slot> mutable =
+        values.keySet().stream()
+            .filter(
+                variable ->
+                    requireNonNull(trials.get(variable)).refusal() == null
+                        && FrozenCopies.canChange(values.get(variable)))
+            .sorted(Comparator.comparing(Variables::idOf))
+            .toList();
+    // The function is copied with them, as what it has captured may be part of them.
+    List<@Nullable Object> together =
+        Stream.concat(mutable.stream().map(values::get), Stream.of(function)).toList();
+    List<@Nullable Object> frozen =
+        mutable.isEmpty() ? together : FrozenCopies.of(together, requireNonNull(notebook));
+    IntStream.range(0, mutable.size()).forEach(i -> values.put(mutable.get(i), frozen.get(i)));
+    return new Closure(
+        type,
+        requireNonNull(frozen.get(mutable.size())),
+        new Bindings(
+            values,
+            trials,
+            frozen,
+            RETURNS_NOTHING.matcher(type.getSimpleName()).matches(),
+            users == 1));
   }
 
   private void gather(@Nullable Object value) {
@@ -69,6 +101,7 @@ public final class HandOff {
               reach.parts().stream()
                   .filter(CodeGraph.Part::isInitializer)
                   .forEach(initializer -> runIfItNeedsDriver(initializer, loader));
+              notebook = loader;
               users += loader.graph().countUsersOfVariables(reach.parts());
               for (Slot variable : reach.variables()) {
                 Object current = StaticState.valueOf(variable.fieldIn(loader), null);

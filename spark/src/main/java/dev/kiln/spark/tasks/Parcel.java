@@ -96,7 +96,10 @@ record Parcel(byte[] bytes, String digest, boolean hasAccumulator, @Nullable Str
               + (part.contains("$$Lambda") ? "a lambda" : part)
               + " is not Serializable. Create it inside the function, or in the initializer of a class's static field, or make it Serializable.");
     } catch (IOException | RuntimeException | StackOverflowError | OutOfMemoryError e) {
-      return refused(label + " can't be sent to a Spark task: " + e);
+      return refused(
+          label
+              + " can't be sent to a Spark task: "
+              + (e.getClass().equals(IOException.class) ? e.getMessage() : e));
     }
   }
 

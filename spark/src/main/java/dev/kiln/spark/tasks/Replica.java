@@ -4,7 +4,9 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Random;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +25,9 @@ final class Replica {
    */
   private record State(
       @Nullable Object own, @Nullable Object value, Map<String, String> digests, int stage) {}
+
+  /** The answer that means: the value holds an accumulator, and each task needs its own copy. */
+  static final Object PER_TASK = new Object();
 
   /** Constants may hold each other. */
   private static final ThreadLocal<Set<Replica>> REFRESHING = ThreadLocal.withInitial(HashSet::new);
@@ -78,6 +83,7 @@ final class Replica {
                 known.digests(),
                 isCutShort,
                 isCutShort && own == null,
+                latest == null,
                 isCache));
     if (update.refusal() != null) {
       throw new VariableException(update.refusal());
@@ -104,7 +110,10 @@ final class Replica {
             });
     String whole = field.whole().key();
     synchronized (this) {
-      if (state == latest) {
+      if (state == latest && update.isPerTask()) {
+        state = new State(own, PER_TASK, Map.of(), stage);
+      } else if (state == latest) {
+        reseed(update.rank());
         if (update.inPlace()) {
           digests.remove(whole);
           field.parts(true).stream()
@@ -116,7 +125,9 @@ final class Replica {
                 own,
                 update.inPlace()
                     ? Scope.OWN
-                    : values.containsKey(whole) ? values.get(whole) : known.value(),
+                    : values.containsKey(whole)
+                        ? values.get(whole)
+                        : known.value() == PER_TASK ? Scope.OWN : known.value(),
                 digests,
                 stage);
       }
@@ -136,6 +147,20 @@ final class Replica {
       discard();
     }
     return isNews;
+  }
+
+  /**
+   * In local mode all tasks draw from one generator. With one seed, each executor would repeat the
+   * first one's numbers.
+   */
+  private void reseed(int rank) {
+    for (StaticField.Part part : field.parts(hasOwnObject())) {
+      if (rank > 0
+          && part.value() instanceof Random generator
+          && generator.getClass().equals(Random.class)) {
+        generator.setSeed(new SplittableRandom(generator.nextLong() + rank).nextLong());
+      }
+    }
   }
 
   /** An object that is another field's constant is updated through that field. */

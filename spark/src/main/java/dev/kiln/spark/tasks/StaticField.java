@@ -49,6 +49,7 @@ final class StaticField {
 
   private final Field field;
   private final int firstIdentity;
+  private final AtomicInteger executors = new AtomicInteger();
   private final AtomicInteger resets = new AtomicInteger();
 
   /** By part, its fingerprint when it was last known to be fit for tasks. */
@@ -85,6 +86,10 @@ final class StaticField {
     return replica;
   }
 
+  int nextRank() {
+    return executors.getAndIncrement();
+  }
+
   int resets() {
     return resets.get();
   }
@@ -101,8 +106,9 @@ final class StaticField {
     return Modifier.isFinal(field.getModifiers());
   }
 
+  /** On the driver. Each task then gets a copy of the value, which Spark adds up. */
   boolean holdsAccumulator() {
-    return AccumulatorV2.class.isAssignableFrom(field.getType());
+    return CellObjects.holdsAccumulator(value());
   }
 
   /**
@@ -135,8 +141,7 @@ final class StaticField {
       if (home != null && (home != this || part.holder() != null)) {
         return forConstant.apply(home);
       }
-      // With a copy of a generator, all executors would draw the same numbers. A copy of an
-      // accumulator serves one task.
+      // With a copy of a generator, all executors would draw the same numbers.
       if (inside instanceof RandomGenerator || inside instanceof AccumulatorV2) {
         throw new UncheckedIOException(
             new IOException(

@@ -19,12 +19,16 @@ import org.jspecify.annotations.Nullable;
  * @param inPlace whether the parts are fields of the object that the executor has
  * @param changed the parts that differ from the executor's, by key
  * @param constants those that any part holds, which may have news too
+ * @param isPerTask whether each task must fetch its own copy
+ * @param rank how many executors have asked for the field before this one first did
  * @param resets how often the driver has reset the field
  */
 record StaticUpdate(
     boolean inPlace,
     Map<String, Parcel> changed,
     Set<Constant> constants,
+    boolean isPerTask,
+    int rank,
     int resets,
     @Nullable String refusal)
     implements Serializable {
@@ -44,7 +48,9 @@ record StaticUpdate(
         StaticField field = StaticClass.of(type).field(name);
         Object value =
             field == null ? Scope.OWN : field.replica().refresh(RunningTask.newestStage(), false);
-        return value == Scope.OWN ? StaticState.valueOf(type.getDeclaredField(name), null) : value;
+        return value == Scope.OWN || value == Replica.PER_TASK
+            ? StaticState.valueOf(type.getDeclaredField(name), null)
+            : value;
       } catch (ReflectiveOperationException e) {
         throw new LinkageError("The constant " + owner + "." + name + " is missing", e);
       }
@@ -65,6 +71,7 @@ record StaticUpdate(
       Map<String, String> digests,
       boolean isCutShort,
       boolean lacksValue,
+      boolean isFirst,
       boolean isCache)
       implements Driver.Question<StaticUpdate> {
     @Override
@@ -85,6 +92,9 @@ record StaticUpdate(
                 + requireNonNullElse(e.getCause(), e));
       }
       StaticField source = requireNonNull(StaticClass.of(type).field(field.name()));
+      if (source.holdsAccumulator()) {
+        return new StaticUpdate(false, Map.of(), Set.of(), true, 0, 0, null);
+      }
       return source.refusal(isCache).map(StaticUpdate::refused).orElseGet(() -> compare(source));
     }
 
@@ -112,7 +122,14 @@ record StaticUpdate(
           changed.put(part.key(), Parcel.of(source.label(), part.value(), replace));
         }
       }
-      return new StaticUpdate(inPlace, changed, constants, source.resets(), null);
+      return new StaticUpdate(
+          inPlace,
+          changed,
+          constants,
+          false,
+          isFirst ? source.nextRank() : 0,
+          source.resets(),
+          null);
     }
 
     /** What the driver hasn't set up, and a flag that says it has set up what can't be sent. */
@@ -136,6 +153,6 @@ record StaticUpdate(
   }
 
   static StaticUpdate refused(String reason) {
-    return new StaticUpdate(false, Map.of(), Set.of(), 0, reason);
+    return new StaticUpdate(false, Map.of(), Set.of(), false, 0, 0, reason);
   }
 }

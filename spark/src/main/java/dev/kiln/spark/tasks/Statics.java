@@ -34,7 +34,7 @@ public final class Statics {
     Object value = valueFor(field, task, isCache);
     if (task != null && scope.initializers == 0) {
       task.remember(id, new RunningTask.Seen(own, value));
-      if (!isCache && !field.holdsAccumulator()) {
+      if (!isCache) {
         task.watch(field, value == Scope.OWN ? own : value, () -> reportChange(field));
       }
     }
@@ -101,21 +101,26 @@ public final class Statics {
 
   private static @Nullable Object valueFor(
       StaticField field, @Nullable RunningTask task, boolean isCache) {
-    if (task != null && field.holdsAccumulator()) {
-      return task.copyOf(field.owner(), field.name(), field.label());
-    }
+    Object value = Replica.PER_TASK;
     if (Driver.isRemote()) {
-      return field
-          .replica()
-          .refresh(task == null ? RunningTask.newestStage() : task.stage(), isCache);
+      value =
+          field.replica().refresh(task == null ? RunningTask.newestStage() : task.stage(), isCache);
+    } else if (!field.holdsAccumulator()) {
+      field
+          .refusal(isCache)
+          .ifPresent(
+              reason -> {
+                throw new VariableException(reason);
+              });
+      value = Scope.OWN;
     }
-    field
-        .refusal(isCache)
-        .ifPresent(
-            reason -> {
-              throw new VariableException(reason);
-            });
-    return Scope.OWN;
+    if (value == Replica.PER_TASK && task == null) {
+      throw new VariableException(
+          field.label() + " holds an accumulator, which only a Spark task's own thread can use.");
+    }
+    return value == Replica.PER_TASK && task != null
+        ? task.copyOf(field.owner(), field.name(), field.label())
+        : value;
   }
 
   private static void reportChange(StaticField field) {

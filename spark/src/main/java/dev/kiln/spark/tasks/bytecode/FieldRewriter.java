@@ -4,8 +4,8 @@ import static dev.kiln.kernel.bytecode.ClassFiles.call;
 import static dev.kiln.kernel.bytecode.ClassFiles.code;
 
 import dev.kiln.kernel.bytecode.ClassFiles;
-import dev.kiln.kernel.cell.CellNames;
 import dev.kiln.kernel.loading.Slot;
+import dev.kiln.kernel.naming.CellNames;
 import dev.kiln.spark.tasks.Lazy;
 import dev.kiln.spark.tasks.Scope;
 import dev.kiln.spark.tasks.Statics;

@@ -1,7 +1,7 @@
 package dev.kiln.spark.tasks.bytecode;
 
 import dev.kiln.kernel.bytecode.ClassFiles;
-import dev.kiln.kernel.cell.CellNames;
+import dev.kiln.kernel.naming.CellNames;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;

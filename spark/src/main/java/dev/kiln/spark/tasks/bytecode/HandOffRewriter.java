@@ -4,8 +4,8 @@ import static dev.kiln.kernel.bytecode.ClassFiles.call;
 
 import dev.kiln.kernel.bytecode.CallRedirects;
 import dev.kiln.kernel.bytecode.ClassFiles;
-import dev.kiln.kernel.cell.CellNames;
 import dev.kiln.kernel.loading.CodeGraph;
+import dev.kiln.kernel.naming.CellNames;
 import dev.kiln.spark.tasks.HandOff;
 import dev.kiln.spark.tasks.Variables;
 import java.lang.invoke.LambdaMetafactory;

@@ -1,4 +1,4 @@
-package dev.kiln.kernel.cell;
+package dev.kiln.kernel.naming;
 
 import java.util.regex.Pattern;
 
