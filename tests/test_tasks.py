@@ -209,6 +209,10 @@ def test_a_change_to_a_tasks_own_copy_is_told(spark):
             f"class Hook {{ static Runnable run; }} Hook.run = () -> {{}}; {TWO}.foreach(n -> Hook.run.run());",
             ["Hook.run can't be sent"],
         ),
+        (
+            f"class Vast implements Serializable {{ private void writeObject(ObjectOutputStream out) throws IOException {{ var part = new byte[1 << 20]; for (int i = 0; i < 1025; i++) out.write(part); }} }} var vast = new Vast(); {TWO}.map(n -> vast.hashCode()).count()",
+            ["vast can't be sent", "over 1 GB"],
+        ),
         (f"int[] box = {{0}}; {TWO}.foreach(n -> box[0] += n);", ["box can't be changed"]),
         (
             f"var hits = new java.util.concurrent.atomic.AtomicInteger(); {TWO}.foreach(n -> hits.addAndGet(n));",

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.io.input.ClassLoaderObjectInputStream;
+import org.apache.commons.io.output.ThresholdingOutputStream;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaRDDLike;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -35,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ArrayRecordComponent")
 record Parcel(byte[] bytes, String digest, boolean hasAccumulator, @Nullable String refusal)
     implements Serializable {
+  private static final int MAX_BYTES = 1 << 30;
   private static final List<Class<?>> DRIVER_ONLY =
       List.of(
           SparkSession.class,
@@ -80,7 +82,7 @@ record Parcel(byte[] bytes, String digest, boolean hasAccumulator, @Nullable Str
       return refused(VariableException.driverOnly(label));
     }
     MessageDigest digest = DigestUtils.getSha256Digest();
-    try (Packer packer = new Packer(new DigestOutputStream(to, digest), replace)) {
+    try (Packer packer = new Packer(new DigestOutputStream(limited(to), digest), replace)) {
       packer.writeObject(value);
       packer.flush();
       return new Parcel(
@@ -101,6 +103,15 @@ record Parcel(byte[] bytes, String digest, boolean hasAccumulator, @Nullable Str
               + " can't be sent to a Spark task: "
               + (e.getClass().equals(IOException.class) ? e.getMessage() : e));
     }
+  }
+
+  private static OutputStream limited(OutputStream to) {
+    return new ThresholdingOutputStream(
+        MAX_BYTES,
+        full -> {
+          throw new IOException("it is over 1 GB. Put large data in a Dataset, and join with it.");
+        },
+        unused -> to);
   }
 
   private static final class Packer extends ObjectOutputStream {

@@ -35,7 +35,7 @@ class AdviceTest {
       """)
   void aMistakeIsToldInFewLinesAndTheKernelLives(String cell, String wanted) {
     String error = NOTEBOOK.error(cell);
-    assertThat(error).contains(wanted).doesNotContain("JShell");
+    assertThat(error).contains(wanted).doesNotContain("$Cell", "kiln$");
     assertThat(error.lines()).hasSizeLessThanOrEqualTo(12);
     assertThat(NOTEBOOK.value("1")).isEqualTo("1");
   }
