@@ -10,73 +10,9 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
-from contenders import CORES, HERE, JARS, JAVA_BIN, Contenders, memory_of, pyspark_session
-from jupyter_web import WebSession, kiln_lab
+from contenders import CORES, HERE, JARS, JAVA_BIN, Contenders, pyspark_session
 from kiln_client import CHECKOUT, KILN, Kernel
-from samples import Sampler, by_turns, check, row, timed
-
-FIRST_SQL = "SELECT sum(id) FROM range(100)"
-FIRST_PYSPARK = f"{pyspark_session()}spark.sql({FIRST_SQL!r}).show()"
-
-# Someone reads a result before they restart, and meanwhile `kiln lab` readies the next kernel.
-READING_SECONDS = 20
-
-# Kiln goes on to start its compiler, whose memory must count.
-SETTLING_SECONDS = 4
-
-
-def first_result(start: Callable[[], Kernel], code: str, memory: list[float]) -> Sampler:
-    def sample() -> float:
-        began = time.perf_counter()
-        with start() as kernel:
-            check(kernel.run(code), "4950")
-            seconds = time.perf_counter() - began
-            time.sleep(SETTLING_SECONDS)
-            memory.append(memory_of(kernel))
-        return seconds
-
-    return sample
-
-
-def cold_start(contenders: Contenders, rounds: int) -> Iterator[str]:
-    home = contenders.home()
-    ours: list[float] = []
-    theirs: list[float] = []
-    sides = [
-        first_result(lambda: contenders.kiln(home), f"%sql {FIRST_SQL}", ours),
-        first_result(contenders.python, FIRST_PYSPARK, theirs),
-    ]
-    kiln, pyspark = by_turns(sides, rounds, warm_up=1)
-    yield row("Cold start to the first SQL result", kiln, pyspark, "PySpark", 0.5)
-    yield row("Memory then (PSS)", ours[1:], theirs[1:], "PySpark", 1.0, "MB")
-
-
-def restart(contenders: Contenders, rounds: int) -> Iterator[str]:
-    with kiln_lab(contenders.folder, contenders.home()) as (_, address):
-        page = WebSession.of_lab(address)
-        page.open("first.ipynb")
-        numbers = itertools.count()
-
-        def after(step: Callable[[], object]) -> Sampler:
-            def sample() -> float:
-                start = time.perf_counter()
-                step()
-                check(page.run(f"%sql {FIRST_SQL}"), "4950")
-                seconds = time.perf_counter() - start
-                time.sleep(READING_SECONDS)
-                return seconds
-
-            return sample
-
-        time.sleep(READING_SECONDS)
-        sides = [
-            after(lambda: page.api("POST", f"{page.kernel}/restart")),
-            after(lambda: page.open(f"next-{next(numbers)}.ipynb")),
-            first_result(contenders.python, FIRST_PYSPARK, []),
-        ]
-        restarted, following, pyspark = by_turns(sides, rounds)
-    yield row("Restart in `kiln lab` to the first SQL result", restarted, pyspark, "PySpark", 0.15)
-    yield row("A next notebook there", following, pyspark, "PySpark", 0.15)
+from samples import Sampler, by_turns, row, timed
 
 
 def headless(contenders: Contenders, rounds: int) -> Iterator[str]:
@@ -106,7 +42,7 @@ def headless(contenders: Contenders, rounds: int) -> Iterator[str]:
         whole_process(sys.executable, "-m", "papermill", twin, output),
     ]
     kiln, papermill = by_turns(sides, rounds, warm_up=1)
-    yield row("`top-n.ipynb` headless, whole process", kiln, papermill, "papermill", 0.5)
+    yield row("`top-n.ipynb` headless, whole process", kiln, papermill, "papermill", 0.4)
 
 
 def java_cell(contenders: Contenders, rounds: int) -> Iterator[str]:
@@ -214,30 +150,3 @@ def against_a_jar(contenders: Contenders, rounds: int) -> Iterator[str]:
                 sides = [timed(kernel, f"{owner}mix(1_000_000_000)", answer) for owner in ("", "bench.Compiled.")]
                 cell, jar = by_turns(sides, 2 * rounds, warm_up=1)
                 yield row("A tight numeric loop", cell, jar, "a jar", 1.05)
-
-
-def tiny_table(contenders: Contenders, rounds: int) -> Iterator[str]:
-    libraries = [str(jar) for jar in JARS.iterdir() if jar.name.startswith(("io.delta.", "io.unitycatalog."))]
-    delta = {
-        "spark.driver.extraClassPath": os.pathsep.join(libraries),
-        "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
-        "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
-    }
-    numbers = itertools.count()
-
-    def script(using: str) -> list[str]:
-        name = f"t{next(numbers)}"
-        return [
-            f"CREATE TABLE {name} (id INT, n INT) {using}",
-            f"INSERT INTO {name} VALUES (1, 10), (2, 20)",
-            f"UPDATE {name} SET n = 21 WHERE id = 2",
-            f"SELECT sum(n) FROM {name}",
-        ]
-
-    with contenders.kiln() as kiln, contenders.pyspark(delta) as pyspark:
-        sides = [
-            lambda: timed(kiln, "%sql " + ";".join(script("")), "31")(),
-            lambda: timed(pyspark, f"for each in {script('USING delta')}: spark.sql(each).show()", "31")(),
-        ]
-        ours, theirs = by_turns(sides, rounds, warm_up=2)
-    yield row("Warm create, insert, update and select", ours, theirs, "Delta on PySpark", 0.6)

@@ -15,6 +15,13 @@ HEAP = "2g"
 JARS = KILN.parent.parent / "jars"
 HERE = Path(__file__).parent
 JAVA_BIN = f"{os.environ['JAVA_HOME']}/bin/" if os.environ.get("JAVA_HOME") else ""
+DELTA = {
+    "spark.driver.extraClassPath": os.pathsep.join(
+        str(jar) for jar in JARS.glob("*") if jar.name.startswith(("io.delta.", "io.unitycatalog."))
+    ),
+    "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
+    "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
+}
 
 
 def pyspark_session(settings: dict[str, str] | None = None) -> str:
@@ -33,8 +40,9 @@ def memory_of(kernel: Kernel) -> float:
 
 
 class Contenders:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, data: Path) -> None:
         self.folder = folder
+        self.data = data
         register_kernel(folder)
         spec = {"argv": [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"], "language": "python"}
         (folder / "share/jupyter/kernels/pyspark").mkdir()
@@ -43,10 +51,10 @@ class Contenders:
         )
         os.environ.update(PYSPARK_PYTHON=sys.executable, SPARK_LOCAL_IP="127.0.0.1")
 
-    def home(self, master: str = f"local[{CORES}]") -> Path:
-        """A new home, with all else at Kiln's defaults."""
-        home = Path(tempfile.mkdtemp(dir=self.folder))
-        (home / "conf").mkdir()
+    def home(self, master: str = f"local[{CORES}]", folder: Path | None = None) -> Path:
+        """A home, new unless its folder is given, with all else at Kiln's defaults."""
+        home = folder or Path(tempfile.mkdtemp(dir=self.folder))
+        (home / "conf").mkdir(parents=True, exist_ok=True)
         (home / "conf/spark-defaults.conf").write_text(f"spark.master {master}\nspark.driver.memory {HEAP}\n")
         return home
 

@@ -130,7 +130,7 @@
             </configuration>
           </execution>
           <execution>
-            <id>unsigned-janino</id>
+            <id>trimmed-jars</id>
             <phase>package</phase>
             <goals>
               <goal>exec</goal>
@@ -140,7 +140,7 @@
               <arguments>
                 <argument>-cp</argument>
                 <argument>${installation}/jars/*</argument>
-                <argument>dev.kiln.cli.build.UnsignJanino</argument>
+                <argument>dev.kiln.cli.build.TrimJars</argument>
               </arguments>
             </configuration>
           </execution>

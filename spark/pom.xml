@@ -47,6 +47,18 @@
       <version>1.12.0</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.datafusion</groupId>
+      <artifactId>comet-spark-spark4.1_2.13</artifactId>
+      <version>1.2.0</version>
+      <exclusions>
+        <!-- Its jar holds what it needs beside Spark. -->
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.apache.derby</groupId>
       <artifactId>derbyclient</artifactId>
       <version>${derby.version}</version>

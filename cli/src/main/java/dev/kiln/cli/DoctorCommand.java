@@ -6,6 +6,7 @@ import dev.kiln.home.Home;
 import dev.kiln.home.Installation;
 import dev.kiln.home.Problems;
 import dev.kiln.jupyter.PythonEnvironment;
+import dev.kiln.spark.engine.Comet;
 import dev.kiln.spark.log.KernelLog;
 import dev.kiln.spark.session.Masters;
 import dev.kiln.workspace.process.KernelCommandLine;
@@ -38,6 +39,7 @@ final class DoctorCommand implements Callable<Integer> {
     report("Memory", this::memory);
     report("Home", this::home);
     report("Settings", this::settings);
+    report("Engine", this::engine);
     return healthy ? 0 : 1;
   }
 
@@ -64,9 +66,8 @@ final class DoctorCommand implements Callable<Integer> {
   }
 
   private String memory() throws IOException {
-    long total =
-        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
-    long heap = new KernelCommandLine(home).heapBytes().orElse(total / 4);
+    long total = machineMemory();
+    long heap = heap();
     String found =
         String.format(
             Locale.ROOT,
@@ -114,5 +115,18 @@ final class DoctorCommand implements Callable<Integer> {
       Masters.addressFacing(master);
     }
     return "master " + master + ", from " + home.conf();
+  }
+
+  private String engine() throws IOException {
+    KernelLog.discard();
+    return Comet.describe(home.sparkDefaults(), heap());
+  }
+
+  private long heap() throws IOException {
+    return new KernelCommandLine(home).heapBytes().orElse(machineMemory() / 4);
+  }
+
+  private static long machineMemory() {
+    return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
   }
 }

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.net.URI;
 import java.util.EnumSet;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonPathCapabilities;
@@ -74,6 +75,17 @@ public final class DbfsFileSystem extends FileSystem {
   public static Home homeOf(Configuration conf) {
     String root = conf.get(HOME_KEY);
     return root == null ? Home.fromEnvironment() : new Home(java.nio.file.Path.of(root));
+  }
+
+  /** The {@code file:} path of what a path names, unless that is on another kind of store. */
+  public static Optional<Path> onLocalDisk(Path path, Configuration conf) throws IOException {
+    if (Locator.isLocal(path)) {
+      return Optional.of(path);
+    }
+    return DbfsPaths.SCHEME.equals(path.toUri().getScheme())
+            && path.getFileSystem(conf) instanceof DbfsFileSystem dbfs
+        ? Optional.of(dbfs.locate(path).path()).filter(Locator::isLocal)
+        : Optional.empty();
   }
 
   @Override

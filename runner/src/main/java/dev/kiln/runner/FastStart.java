@@ -20,7 +20,10 @@ public final class FastStart {
           "%fs ls /tmp",
           "sc.textFile(\"/tmp/a.csv\").mapToPair(line -> new Tuple2<>(line, 1)).reduceByKey(Integer::sum).collect()",
           "spark.read().option(\"header\", true).option(\"inferSchema\", true).csv(\"/tmp/a.csv\").write().saveAsTable(\"t\");",
-          "%sql UPDATE t SET b = 'y'; SELECT * FROM t; CREATE TABLE iceberg.db.t AS SELECT * FROM t; SELECT * FROM iceberg.db.t");
+          "%sql UPDATE t SET b = 'y'; SELECT * FROM t; CREATE TABLE iceberg.db.t AS SELECT * FROM t; SELECT * FROM iceberg.db.t",
+          "%sql INSERT INTO t VALUES (2, 'z'); SELECT b, count(*), sum(a) FROM t WHERE a > 0 GROUP BY b ORDER BY b",
+          "spark.sql(\"SELECT a, max(b) FROM t GROUP BY a\").show();",
+          "%sql SET spark.kiln.comet.minInputSize=0; SELECT b, count(DISTINCT a), sum(a * 1.5), rank() OVER (ORDER BY b) FROM t JOIN t AS u USING (a, b) WHERE b LIKE '_%' AND a IN (SELECT a FROM t) AND a > (SELECT min(a) FROM t) GROUP BY b ORDER BY 2");
 
   private FastStart() {}
 

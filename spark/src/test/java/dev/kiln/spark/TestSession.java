@@ -5,6 +5,7 @@ import dev.kiln.home.Home;
 import dev.kiln.home.Tokens;
 import dev.kiln.home.Unchecked;
 import dev.kiln.spark.catalog.Catalogs;
+import dev.kiln.spark.engine.Comet;
 import dev.kiln.spark.log.KernelLog;
 import dev.kiln.spark.session.internal.KilnExtensions;
 import dev.kiln.spark.writes.internal.WriteExtensions;
@@ -79,6 +80,7 @@ public final class TestSession implements BeforeEachCallback {
     DbfsFileSystem.settingsFor(HOME)
         .forEach((key, value) -> conf.set("spark.hadoop." + key, value));
     conf.set("spark.hadoop.fs.dbfs.impl", MortalFileSystem.class.getName());
+    Comet.configure(conf);
     return WriteExtensions.createSession(new SparkContext(conf));
   }
 }

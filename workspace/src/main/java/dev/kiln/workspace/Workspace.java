@@ -12,6 +12,7 @@ import dev.kiln.kernel.loading.SharedClassLoader;
 import dev.kiln.kernel.output.Output;
 import dev.kiln.kernel.output.OutputFilter;
 import dev.kiln.magics.maven.Libraries;
+import dev.kiln.spark.engine.internal.CometSession;
 import dev.kiln.spark.session.Jobs;
 import dev.kiln.spark.session.Rehearsal;
 import dev.kiln.spark.session.SparkRuntime;
@@ -33,7 +34,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.spark.SparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
-import scala.jdk.javaapi.OptionConverters;
 
 /**
  * What the notebooks of one process share: the home, the libraries and the Spark application.
@@ -177,7 +177,7 @@ public final class Workspace {
 
   /** Spark's own threads run no cell code, but have the session of the query that they work for. */
   private Optional<NotebookContext> notebookOfThread() {
-    Optional<SparkSession> active = OptionConverters.toJava(SparkSession.getActiveSession());
+    Optional<SparkSession> active = CometSession.activeOwner();
     return CellClassLoader.ofCaller()
         .flatMap(cells -> cells.context(NotebookContext.class))
         .filter(notebooks::contains)

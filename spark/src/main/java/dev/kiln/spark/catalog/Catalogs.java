@@ -55,6 +55,7 @@ public final class Catalogs {
     if (!remote && url.isEmpty()) {
       hive.put(URL, MetastoreDriver.URL);
       hive.put(DRIVER, MetastoreDriver.class.getName());
+      hive.put("datanucleus.rdbms.datastoreAdapterClassName", ReadyDerbyAdapter.class.getName());
       // A pool would hand out dead connections after the service's restart.
       hive.put("datanucleus.connectionPoolingType", "HikariCP");
       hive.put("hive.hmshandler.retry.interval", "500ms");

@@ -55,8 +55,9 @@ public final class KernelLog {
   }
 
   public static void sendTo(Path file) {
-    Configurator.reconfigure(new NullConfiguration());
-    var configuration = LoggerContext.getContext(false).getConfiguration();
+    var configuration = new NullConfiguration();
+    // Unlike a reconfiguration, this doesn't first look for a file and set that up.
+    Configurator.initialize(configuration).setConfiguration(configuration);
     RollingFileAppender appender =
         RollingFileAppender.newBuilder()
             .setName("file")

@@ -163,7 +163,7 @@ public final class SparkRuntime {
       return first;
     }
     try (first) {
-      rehearsal.perform(first);
+      rehearsal.perform(first, scratch);
     }
     return start();
   }

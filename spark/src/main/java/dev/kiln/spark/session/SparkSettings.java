@@ -11,6 +11,7 @@ import dev.kiln.home.Redactor;
 import dev.kiln.home.SecretSettings;
 import dev.kiln.home.Tokens;
 import dev.kiln.spark.catalog.Catalogs;
+import dev.kiln.spark.engine.Comet;
 import dev.kiln.spark.session.internal.KilnExtensions;
 import dev.kiln.spark.streams.Streams;
 import dev.kiln.spark.tasks.CellClassFiles;
@@ -87,6 +88,7 @@ final class SparkSettings {
         .forEach((key, value) -> conf.set(HadoopSettings.SPARK_PREFIX + key, value));
     addTo("spark.sql.extensions", KilnExtensions.ALL);
     addTo("spark.plugins", plugins);
+    Comet.configure(conf);
     addTo("spark.sql.streaming.streamingQueryListeners", List.of(Streams.Listener.class.getName()));
     conf.set(
         "spark.redaction.regex",
@@ -100,6 +102,9 @@ final class SparkSettings {
       if (!master.startsWith("local-cluster")) {
         jars.addAll(Installation.current().kernelJars());
         jars.addAll(Installation.current().jarsNamed(NOT_IN_SPARK));
+        if (Comet.isConfigured(conf)) {
+          jars.add(Comet.jar(Installation.current()));
+        }
       }
       addTo("spark.jars", jars.stream().map(jar -> jar.toUri().toString()).toList());
     }

@@ -1,12 +1,14 @@
 package dev.kiln.workspace.process;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.kiln.home.Home;
 import dev.kiln.home.Installation;
 import dev.kiln.home.Problems;
 import dev.kiln.kernel.javac.internal.TaskPool;
 import dev.kiln.magics.fs.Words;
+import dev.kiln.spark.engine.Comet;
 import dev.kiln.spark.session.JdkOptions;
 import dev.kiln.spark.session.Masters;
 import java.io.File;
@@ -18,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Matcher;
@@ -98,7 +101,8 @@ public final class KernelCommandLine {
             "env",
             "KILN_HOME=" + home.root(),
             "DBFS_ROOT=" + home.dbfs(),
-            "SPARK_LOCAL_IP=127.0.0.1"));
+            "SPARK_LOCAL_IP=127.0.0.1",
+            "COMET_LOG_LEVEL=error"));
     Optional.ofNullable(settings.get("spark.driver.extraLibraryPath"))
         .map(
             folders ->
@@ -113,6 +117,15 @@ public final class KernelCommandLine {
     command.addAll(OPTIONS);
     command.addAll(TaskPool.JVM_OPTIONS);
     command.addAll(JdkOptions.forThisJdk());
+    command.add(
+        "-Djava.library.path="
+            + Stream.of(
+                    settings.get("spark.driver.extraLibraryPath"),
+                    System.getProperty("java.library.path"),
+                    Comet.libraryFolder(Installation.current()))
+                .filter(Objects::nonNull)
+                .map(Object::toString)
+                .collect(joining(File.pathSeparator)));
     heap.ifPresent(bytes -> command.add("-Xmx" + bytes));
     List<String> ofUser =
         Words.texts(

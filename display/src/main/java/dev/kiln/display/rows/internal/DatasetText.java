@@ -2,6 +2,7 @@ package dev.kiln.display.rows.internal;
 
 import dev.kiln.display.rows.Heading;
 import dev.kiln.display.rows.Page;
+import dev.kiln.spark.engine.internal.CometQuery;
 import dev.kiln.spark.interop.internal.Scala;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -93,10 +94,7 @@ public final class DatasetText {
     return SQLExecution.withNewExecutionId(
         query,
         Option.apply("display"),
-        () ->
-            query.executedPlan() instanceof AdaptiveSparkPlanExec adaptive
-                ? adaptive.withFinalPlanUpdate(plan -> take(plan, formatter, limits))
-                : take(query.executedPlan(), formatter, limits));
+        () -> CometQuery.run(query.executedPlan(), plan -> take(plan, formatter, limits)));
   }
 
   /** Whether the query has an ORDER BY that nothing above it undoes. */
@@ -139,6 +137,9 @@ public final class DatasetText {
   }
 
   private static Page take(SparkPlan plan, RowText formatter, Page.Limits limits) {
+    if (plan instanceof AdaptiveSparkPlanExec adaptive) {
+      return adaptive.withFinalPlanUpdate(last -> take(last, formatter, limits));
+    }
     if (plan instanceof QueryStageExec stage) {
       return take(stage.plan(), formatter, limits);
     }

@@ -7,6 +7,8 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.trees.TreeNode;
+import scala.PartialFunction;
 import scala.Product;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
@@ -65,5 +67,15 @@ public final class Scala {
     } catch (ReflectiveOperationException e) {
       throw new LinkageError(original.getClass() + " is no longer a case class", e);
     }
+  }
+
+  /** The result of a change to each node of a tree, children first. */
+  public static <T extends TreeNode<T>> T changeUp(T tree, UnaryOperator<T> change) {
+    return tree.transformUp(PartialFunction.fromFunction(change::apply));
+  }
+
+  /** The nodes of a tree, parents first. */
+  public static <T extends TreeNode<T>> List<T> nodes(T tree) {
+    return list(tree.map(node -> node));
   }
 }

@@ -2,11 +2,15 @@ package dev.kiln.spark.session.internal;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.kiln.spark.delta.internal.ShortLogs;
+import dev.kiln.spark.interop.internal.PrivateFields;
 import dev.kiln.spark.shuffle.internal.StablePartitioner;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapred.InputFormat;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
@@ -106,14 +110,25 @@ public final class HookedSparkContext extends SparkContext {
     }
   }
 
+  /**
+   * Each scan and write sends Hadoop's settings to its tasks, and would gzip the origin of every
+   * one.
+   */
+  private void forgetOriginsOfSettings() {
+    ((Map<?, ?>) PrivateFields.get(Configuration.class, hadoopConfiguration(), "updatingResource"))
+        .clear();
+  }
+
   private <T> T start(RDD<?> rdd, Supplier<T> submit) {
+    // Hadoop notes them anew whenever a library adds its defaults.
+    forgetOriginsOfSettings();
     return hook.around(
         this,
         () -> {
           if (!isLocal()) {
             StablePartitioner.installIn(rdd);
           }
-          return submit.get();
+          return ShortLogs.submit(this, rdd, submit);
         });
   }
 }

@@ -4,6 +4,8 @@ import dev.kiln.spark.catalog.internal.CatalogSettings;
 import dev.kiln.spark.catalog.internal.DeltaShowCreateTable;
 import dev.kiln.spark.catalog.internal.FreshListings;
 import dev.kiln.spark.catalog.internal.IcebergProvider;
+import dev.kiln.spark.delta.internal.DeltaScans;
+import dev.kiln.spark.engine.internal.EngineChoice;
 import dev.kiln.spark.interop.internal.Scala;
 import dev.kiln.spark.options.internal.DatabricksOptions;
 import dev.kiln.spark.sql.internal.RoutineParser;
@@ -25,6 +27,7 @@ public final class KilnExtensions implements SparkSessionExtensionsProvider {
    */
   public static final List<String> ALL =
       List.of(
+          DeltaScans.class.getName(),
           "io.delta.sql.DeltaSparkSessionExtension",
           "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
           KilnExtensions.class.getName(),
@@ -56,6 +59,7 @@ public final class KilnExtensions implements SparkSessionExtensionsProvider {
             });
     extensions.injectOptimizerRule(session -> Scala.rule(ScalaUdfs::dropPlainEncoders));
     extensions.injectPlanNormalizationRule(session -> Scala.rule(FreshListings::refresh));
+    extensions.injectColumnar(session -> new EngineChoice());
     return BoxedUnit.UNIT;
   }
 }

@@ -1,14 +1,13 @@
 package dev.kiln.spark.writes.internal;
 
 import dev.kiln.home.Unchecked;
+import dev.kiln.spark.interop.internal.PlanWrapper;
 import dev.kiln.spark.interop.internal.Scala;
 import java.io.IOException;
-import java.util.List;
 import java.util.Optional;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.TableIdentifier;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.connector.catalog.CatalogV2Util;
 import org.apache.spark.sql.connector.catalog.Identifier;
@@ -28,8 +27,6 @@ import org.apache.spark.sql.execution.datasources.v2.DropTableExec;
 import org.apache.spark.sql.execution.datasources.v2.RenameTableExec;
 import org.apache.spark.sql.hive.execution.InsertIntoHiveTable;
 import scala.Option;
-import scala.collection.immutable.IndexedSeq;
-import scala.collection.immutable.Seq;
 
 /**
  * Runs each command that changes plain files under its folder's lock, from its first look at the
@@ -103,21 +100,18 @@ final class LockedCommands extends ColumnarRule {
   }
 
   /** The parent of Spark's own plan for such a command, none of which returns rows. */
-  public static final class WithFolderLock extends SparkPlan {
+  public static final class WithFolderLock extends PlanWrapper {
     private static final long serialVersionUID = 1L;
-
-    private final SparkPlan command;
     private boolean done;
 
-    /** Public, because Spark copies plans by reflection. */
     public WithFolderLock(SparkPlan command) {
-      this.command = command;
+      super(command);
     }
 
     @Override
     public synchronized InternalRow[] executeCollect() {
       if (!done) {
-        Unchecked.run(() -> workFor(command).orElseThrow().run(new FileTableWrites(session())));
+        Unchecked.run(() -> workFor(wrapped).orElseThrow().run(new FileTableWrites(session())));
         done = true;
       }
       return new InternalRow[0];
@@ -127,41 +121,6 @@ final class LockedCommands extends ColumnarRule {
     public RDD<InternalRow> doExecute() {
       executeCollect();
       return sparkContext().emptyRDD(Scala.tag(InternalRow.class));
-    }
-
-    @Override
-    public Seq<Attribute> output() {
-      return command.output();
-    }
-
-    @Override
-    public Seq<SparkPlan> children() {
-      return Scala.seq(List.of(command));
-    }
-
-    @Override
-    public SparkPlan withNewChildrenInternal(IndexedSeq<SparkPlan> children) {
-      return new WithFolderLock(children.head());
-    }
-
-    @Override
-    public String nodeName() {
-      return "WithFolderLock";
-    }
-
-    @Override
-    public int productArity() {
-      return 1;
-    }
-
-    @Override
-    public Object productElement(int index) {
-      return command;
-    }
-
-    @Override
-    public boolean canEqual(Object other) {
-      return other instanceof WithFolderLock;
     }
   }
 }

@@ -30,8 +30,9 @@ public final class WriteExtensions implements SparkSessionExtensionsProvider {
 
   /** Makes the context's default session, on a {@link JournaledCatalog}. */
   public static SparkSession createSession(SparkContext context) {
-    // The builder is what loads the extensions. Its own session is never used.
-    var built = (org.apache.spark.sql.classic.SparkSession) SparkSession.builder().getOrCreate();
+    // The builder is what loads the extensions. Its own session is never used. The general
+    // builder would find this one through Scala's reflection, which takes a second to start.
+    var built = org.apache.spark.sql.classic.SparkSession.builder().getOrCreate();
     var none = Scala.map(Map.<String, String>of());
     SharedState state =
         new SharedState(context, none) {

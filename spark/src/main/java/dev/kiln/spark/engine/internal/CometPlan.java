@@ -1,0 +1,159 @@
+package dev.kiln.spark.engine.internal;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.kiln.spark.interop.internal.Scala;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.KnownNullable;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
+import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LeafNode;
+import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Offset;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.DatetimeType;
+import scala.Option;
+import scala.PartialFunction;
+import scala.collection.immutable.Seq;
+
+/** Turns an optimized plan into one for Comet. */
+final class CometPlan {
+  private final SameAnswers same;
+
+  CometPlan(SQLConf conf) {
+    same = new SameAnswers(conf);
+  }
+
+  boolean isPossible(LogicalPlan plan) {
+    LogicalPlan result = belowLimits(leaveResultToSpark(plan));
+    return PlainQuery.of(result).orElseThrow().operators().stream()
+            .allMatch(
+                node ->
+                    node instanceof LeafNode
+                        || Scala.list(node.expressions()).stream()
+                            .allMatch(
+                                each ->
+                                    isLeftToSpark(each)
+                                        ? Scala.list(each.references().toSeq()).stream()
+                                            .allMatch(same::forAllOf)
+                                        : same.forAllOf(each)))
+        && Scala.list(result.output()).stream()
+            .allMatch(column -> result instanceof Project || same.forAllOf(column));
+  }
+
+  LogicalPlan of(LogicalPlan plan) {
+    Set<ExprId> times =
+        Stream.concat(
+                PlainQuery.of(plan).orElseThrow().expressions(), Scala.list(plan.output()).stream())
+            .filter(part -> part instanceof Attribute && part.dataType() instanceof DatetimeType)
+            .map(part -> ((Attribute) part).exprId())
+            .collect(toSet());
+    return leaveResultToSpark(plan.clone())
+        .transformUpWithSubqueries(
+            PartialFunction.fromFunction(
+                node ->
+                    PlainQuery.filesOf(node)
+                        .map(
+                            table ->
+                                Scala.copyWith(
+                                    node,
+                                    table,
+                                    LocalParquet.of(
+                                        table,
+                                        Scala.list(node.output()).stream()
+                                            .anyMatch(column -> times.contains(column.exprId())))))
+                        .orElseGet(
+                            () ->
+                                node instanceof LeafNode
+                                    ? node
+                                    : node.mapExpressions(CalendarRange::guard))));
+  }
+
+  /**
+   * A query's last step may use any function, as {@code show} does to format its values. Comet
+   * works out the arguments, and Spark the rest.
+   */
+  private LogicalPlan leaveResultToSpark(LogicalPlan plan) {
+    if (isLimit(plan)) {
+      return plan.mapChildren(this::leaveResultToSpark);
+    }
+    if (plan instanceof Project project) {
+      return split(project.projectList(), arguments -> project.child(), false).orElse(plan);
+    }
+    if (plan instanceof Aggregate aggregate) {
+      return split(
+              aggregate.aggregateExpressions(),
+              arguments -> Scala.copyWith(aggregate, aggregate.aggregateExpressions(), arguments),
+              true)
+          .orElse(plan);
+    }
+    return plan;
+  }
+
+  private Optional<LogicalPlan> split(
+      Seq<NamedExpression> columns,
+      Function<Seq<NamedExpression>, LogicalPlan> source,
+      boolean aggregated) {
+    if (Scala.list(columns).stream().allMatch(column -> same.forAllOf((Expression) column))) {
+      return Optional.empty();
+    }
+    Map<Expression, Alias> arguments = new LinkedHashMap<>();
+    List<NamedExpression> result = new ArrayList<>();
+    for (NamedExpression column : Scala.list(columns)) {
+      Expression value = column instanceof Alias alias ? alias.child() : (Expression) column;
+      // Comet doesn't know this marker, and so leaves the whole operator alone.
+      result.add(
+          alias(
+              new KnownNullable(aggregated ? withArgumentsIn(arguments, value) : value),
+              column.name(),
+              column.exprId()));
+    }
+    return Optional.of(
+        new Project(Scala.seq(result), source.apply(Scala.seq(List.copyOf(arguments.values())))));
+  }
+
+  private Expression withArgumentsIn(Map<Expression, Alias> arguments, Expression value) {
+    if (value instanceof AggregateExpression
+        || value instanceof AttributeReference
+        || value instanceof SubqueryExpression) {
+      return arguments
+          .computeIfAbsent(
+              value, each -> alias(each, "c" + arguments.size(), NamedExpression.newExprId()))
+          .toAttribute();
+    }
+    return value.mapChildren(child -> withArgumentsIn(arguments, child));
+  }
+
+  private static boolean isLeftToSpark(Expression column) {
+    return column instanceof Alias alias && alias.child() instanceof KnownNullable;
+  }
+
+  private static LogicalPlan belowLimits(LogicalPlan plan) {
+    return isLimit(plan) ? belowLimits(plan.children().head()) : plan;
+  }
+
+  private static boolean isLimit(LogicalPlan plan) {
+    return plan instanceof GlobalLimit || plan instanceof LocalLimit || plan instanceof Offset;
+  }
+
+  private static Alias alias(Expression value, String name, ExprId id) {
+    return new Alias(value, name, id, Scala.seq(List.of()), Option.empty(), Scala.seq(List.of()));
+  }
+}

@@ -1,0 +1,85 @@
+package dev.kiln.spark.engine.internal;
+
+import dev.kiln.spark.interop.internal.Scala;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.LeafNode;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import scala.PartialFunction;
+
+/**
+ * A query of relational operators and built-in, deterministic functions. Its rows don't depend on
+ * how it is cut into tasks, and running it twice does no harm.
+ *
+ * @param operators all of them, with those of its subqueries
+ */
+record PlainQuery(LogicalPlan plan, List<LogicalPlan> operators) {
+  private static final Set<String> RELATIONAL =
+      Set.of(
+          "Aggregate",
+          "Expand",
+          "Filter",
+          "GlobalLimit",
+          "Join",
+          "LocalLimit",
+          "LocalRelation",
+          "Offset",
+          "OneRowRelation",
+          "Project",
+          "Range",
+          "Sort",
+          "Union",
+          "Window",
+          "WindowGroupLimit");
+
+  static Optional<PlainQuery> of(LogicalPlan plan) {
+    List<LogicalPlan> operators =
+        Scala.list(
+            plan.collectWithSubqueries(
+                PartialFunction.<LogicalPlan, LogicalPlan>fromFunction(node -> node)));
+    PlainQuery query = new PlainQuery(plan, operators);
+    boolean plain =
+        operators.stream()
+                .allMatch(
+                    node ->
+                        !node.isStreaming()
+                            && (RELATIONAL.contains(node.nodeName()) || filesOf(node).isPresent()))
+            && query
+                .expressions()
+                .allMatch(part -> part.deterministic() && !(part instanceof UserDefinedExpression));
+    return plain ? Optional.of(query) : Optional.empty();
+  }
+
+  static Optional<HadoopFsRelation> filesOf(LogicalPlan node) {
+    return node instanceof LogicalRelation table
+            && table.relation() instanceof HadoopFsRelation files
+        ? Optional.of(files)
+        : Optional.empty();
+  }
+
+  /** Every part of every expression. The columns that a table only offers are not among them. */
+  Stream<Expression> expressions() {
+    return operators.stream()
+        .filter(node -> !(node instanceof LeafNode))
+        .flatMap(node -> Scala.list(node.expressions()).stream())
+        .flatMap(expression -> Scala.nodes(expression).stream());
+  }
+
+  List<HadoopFsRelation> tables() {
+    return operators.stream().flatMap(node -> filesOf(node).stream()).toList();
+  }
+
+  /** Spark's estimate, which for files is their size. */
+  double inputBytes() {
+    return operators.stream()
+        .filter(LeafNode.class::isInstance)
+        .mapToDouble(leaf -> leaf.stats().sizeInBytes().doubleValue())
+        .sum();
+  }
+}

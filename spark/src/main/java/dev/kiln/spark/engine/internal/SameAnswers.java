@@ -1,0 +1,119 @@
+package dev.kiln.spark.engine.internal;
+
+import dev.kiln.spark.interop.internal.Scala;
+import java.math.MathContext;
+import java.time.ZoneOffset;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.Abs;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.RowFrame$;
+import org.apache.spark.sql.catalyst.expressions.SpecialFrameBoundary;
+import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
+import org.apache.spark.sql.catalyst.expressions.TimeZoneAwareExpression;
+import org.apache.spark.sql.catalyst.expressions.UnaryMinus;
+import org.apache.spark.sql.catalyst.expressions.WindowSpecDefinition;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DatetimeType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.FloatType;
+import org.apache.spark.sql.types.IntegralType;
+import org.apache.spark.sql.types.NullType;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.TimestampType;
+
+/**
+ * The expressions for which Comet gives Spark's value, or fails. {@code RandomQueriesTest} tries
+ * each of them on awkward values. Comet can do many more, and anything new to it starts out barred.
+ */
+final class SameAnswers {
+  static final Set<String> EXPRESSIONS =
+      Set.of(
+          """
+      AttributeReference Alias Literal SortOrder ScalarSubquery DynamicPruningSubquery
+      And Or Not EqualTo EqualNullSafe LessThan LessThanOrEqual GreaterThan GreaterThanOrEqual In InSet
+      IsNull IsNotNull IsNaN If CaseWhen Coalesce Cast
+      Add Subtract Multiply Divide Remainder UnaryMinus Abs Round Floor Ceil
+      UnscaledValue MakeDecimal KnownFloatingPointNormalized NormalizeNaNAndZero
+      Like StartsWith EndsWith Contains Substring Length Concat Upper Lower StringTrim
+      Year Quarter Month DayOfMonth DayOfWeek Hour DateAdd DateSub DateDiff TruncDate TruncTimestamp
+      AggregateExpression Count Sum Average Min Max First
+      WindowExpression WindowSpecDefinition SpecifiedWindowFrame UnboundedPreceding$ UnboundedFollowing$ CurrentRow$
+      RowNumber Rank DenseRank Lag Lead
+      """
+              .strip()
+              .split("\\s+"));
+
+  private static final Set<DataType> TYPES =
+      Set.of(
+          DataTypes.BooleanType,
+          DataTypes.ByteType,
+          DataTypes.ShortType,
+          DataTypes.IntegerType,
+          DataTypes.LongType,
+          DataTypes.FloatType,
+          DataTypes.DoubleType,
+          DataTypes.StringType,
+          DataTypes.DateType,
+          DataTypes.TimestampType,
+          DataTypes.TimestampNTZType);
+
+  private final boolean inUtc;
+
+  SameAnswers(SQLConf conf) {
+    inUtc =
+        DateTimeUtils.getZoneId(conf.sessionLocalTimeZone()).normalized().equals(ZoneOffset.UTC);
+  }
+
+  boolean forAllOf(Expression expression) {
+    return Scala.nodes(expression).stream().allMatch(this::forPart);
+  }
+
+  private boolean forPart(Expression part) {
+    if (!EXPRESSIONS.contains(part.getClass().getSimpleName())) {
+      return false;
+    }
+    if (part instanceof SpecifiedWindowFrame frame) {
+      // Comet's arithmetic for the bounds of a range can overflow.
+      return frame.frameType().equals(RowFrame$.MODULE$)
+          || Scala.list(frame.children()).stream().allMatch(SpecialFrameBoundary.class::isInstance);
+    }
+    if (part instanceof WindowSpecDefinition || part instanceof SpecialFrameBoundary) {
+      return true;
+    }
+    // Comet has its own table of time zones, which ends about 2100.
+    if (!inUtc
+        && part instanceof TimeZoneAwareExpression
+        && Stream.concat(Stream.of(part), Scala.list(part.children()).stream())
+            .anyMatch(each -> each.dataType() instanceof TimestampType)) {
+      return false;
+    }
+    // Spark rounds these to 34 digits.
+    if ((part instanceof UnaryMinus || part instanceof Abs)
+        && part.dataType() instanceof DecimalType decimal
+        && decimal.precision() > MathContext.DECIMAL128.getPrecision()) {
+      return false;
+    }
+    if (part instanceof Cast cast && !isSafeCast(cast.child().dataType(), cast.dataType())) {
+      return false;
+    }
+    return TYPES.contains(part.dataType())
+        || part.dataType() instanceof DecimalType
+        || (part instanceof Literal && part.dataType() instanceof NullType);
+  }
+
+  /** Not from text or floating point, where Comet's parsing, printing and rounding are its own. */
+  private static boolean isSafeCast(DataType from, DataType to) {
+    return (from instanceof IntegralType && (to instanceof NumericType || to instanceof StringType))
+        || (from instanceof DecimalType && (to instanceof DecimalType || to instanceof DoubleType))
+        || (from instanceof FloatType && to instanceof DoubleType)
+        || (from instanceof DatetimeType && to instanceof DatetimeType);
+  }
+}
