@@ -126,8 +126,11 @@ def test_a_port_in_use(home, tmp_path):
 
 def test_the_doctor(home):
     assert [line.split()[:2] for line in kiln("doctor", home=home).stdout.splitlines()] == [
-        ["ok", subject] for subject in ("JDK", "Jupyter", "Memory", "Home", "Settings")
+        ["ok", subject] for subject in ("JDK", "Jupyter", "Memory", "Home", "Settings", "Engine")
     ]
+    for setting, engine in [("true", "Comet for large queries"), ("false", "Spark alone, because spark.comet.enabled")]:
+        make_home(home, {"spark.comet.enabled": setting, "spark.driver.memory": "1g"})
+        assert engine in kiln("doctor", home=home).stdout
     make_home(home, {"spark.driver.memory": "900t"})
     (home / "conf/core-site.xml").write_text("<configuration>")
     home.chmod(0o755)

@@ -77,6 +77,7 @@ public final class KernelLog {
     Configurator.setRootLevel(Level.WARN);
     // Spark's context logs its version and settings under the name of Kiln's subclass.
     Configurator.setLevel("dev.kiln.spark.session", Level.INFO);
+    Configurator.setLevel("dev.kiln.spark.engine", Level.INFO);
     SLF4JBridgeHandler.removeHandlersForRootLogger();
     SLF4JBridgeHandler.install();
   }

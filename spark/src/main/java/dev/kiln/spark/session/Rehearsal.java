@@ -71,7 +71,7 @@ public final class Rehearsal {
   /** Connects the real session to its catalog, which changes nothing in it. */
   void finish(SparkSession session) {
     if (wanted) {
-      session.catalog().tableExists("default", "rehearsal");
+      session.catalog().tableExists("default.rehearsal");
     }
     if (wanted) {
       System.gc();

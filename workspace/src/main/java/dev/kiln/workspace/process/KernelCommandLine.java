@@ -62,6 +62,8 @@ public final class KernelCommandLine {
           "-XX:Tier4MinInvocationThreshold=10000",
           "-XX:Tier4CompileThreshold=100000",
           "-XX:Tier4BackEdgeThreshold=200000",
+          // A full collection gives back more of the heap, whose limit Comet shares.
+          "-XX:MaxHeapFreeRatio=50",
           // Or a failure that repeats loses its message and its cell line.
           "-XX:-OmitStackTraceInFastThrow");
 
@@ -101,8 +103,7 @@ public final class KernelCommandLine {
             "env",
             "KILN_HOME=" + home.root(),
             "DBFS_ROOT=" + home.dbfs(),
-            "SPARK_LOCAL_IP=127.0.0.1",
-            "COMET_LOG_LEVEL=error"));
+            "SPARK_LOCAL_IP=127.0.0.1"));
     Optional.ofNullable(settings.get("spark.driver.extraLibraryPath"))
         .map(
             folders ->

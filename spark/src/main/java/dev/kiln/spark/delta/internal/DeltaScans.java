@@ -2,7 +2,6 @@ package dev.kiln.spark.delta.internal;
 
 import dev.kiln.spark.interop.internal.Scala;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
@@ -55,7 +54,8 @@ public final class DeltaScans implements SparkSessionExtensionsProvider {
   }
 
   private static final class Prepare extends PrepareDeltaScan {
-    private final Map<Snapshot, DeltaScanGenerator> generators = new IdentityHashMap<>();
+    private final IdentityHashMap<Snapshot, DeltaScanGenerator> generators =
+        new IdentityHashMap<>();
 
     Prepare(SparkSession session) {
       super(session);
@@ -76,36 +76,11 @@ public final class DeltaScans implements SparkSessionExtensionsProvider {
           .orElse(snapshot);
     }
 
-    /**
-     * Later rules may change the filters, and Delta's own index would then replay the log after
-     * all.
-     */
     @Override
     public PreparedDeltaFileIndex getPreparedIndex(DeltaScan scan, TahoeLogFileIndex index) {
-      if (!(getDeltaScanGenerator(index) instanceof DriverSkipping skipping)) {
-        return super.getPreparedIndex(scan, index);
-      }
-      return new PreparedDeltaFileIndex(
-          spark(),
-          index.deltaLog(),
-          index.path(),
-          index.catalogTableOpt(),
-          scan,
-          index.versionToUse()) {
-        @Override
-        public Seq<AddFile> matchingFiles(
-            Seq<Expression> partitionFilters, Seq<Expression> dataFilters) {
-          return skipping
-              .filesForScan(
-                  Scala.seq(
-                      Stream.concat(
-                              Scala.list(partitionFilters).stream(),
-                              Scala.list(dataFilters).stream())
-                          .toList()),
-                  false)
-              .files();
-        }
-      };
+      return getDeltaScanGenerator(index) instanceof DriverSkipping skipping
+          ? new PreparedDeltaFiles(spark(), index, scan, skipping)
+          : super.getPreparedIndex(scan, index);
     }
 
     /**
@@ -122,6 +97,39 @@ public final class DeltaScans implements SparkSessionExtensionsProvider {
                       getDeltaScanGenerator(index) instanceof DriverSkipping files
                           && files.bytes() <= conf().filesMaxPartitionBytes());
       return small ? plan : super.optimizeQueryWithMetadata(plan);
+    }
+  }
+
+  /**
+   * Later rules may change the filters, and Delta's own index would then replay the log after all.
+   */
+  private static final class PreparedDeltaFiles extends PreparedDeltaFileIndex {
+    private static final long serialVersionUID = 1L;
+    private final transient DriverSkipping skipping;
+
+    PreparedDeltaFiles(
+        SparkSession session, TahoeLogFileIndex index, DeltaScan scan, DriverSkipping skipping) {
+      super(
+          session,
+          index.deltaLog(),
+          index.path(),
+          index.catalogTableOpt(),
+          scan,
+          index.versionToUse());
+      this.skipping = skipping;
+    }
+
+    @Override
+    public Seq<AddFile> matchingFiles(
+        Seq<Expression> partitionFilters, Seq<Expression> dataFilters) {
+      return skipping
+          .filesForScan(
+              Scala.seq(
+                  Stream.concat(
+                          Scala.list(partitionFilters).stream(), Scala.list(dataFilters).stream())
+                      .toList()),
+              false)
+          .files();
     }
   }
 }

@@ -16,12 +16,14 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.KnownNullable;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.expressions.objects.UnwrapOption;
+import org.apache.spark.sql.catalyst.expressions.objects.WrapOption;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.GlobalLimit;
+import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LeafNode;
 import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -66,24 +68,20 @@ final class CometPlan {
             .map(part -> ((Attribute) part).exprId())
             .collect(toSet());
     return leaveResultToSpark(plan.clone())
-        .transformUpWithSubqueries(
-            PartialFunction.fromFunction(
-                node ->
-                    PlainQuery.filesOf(node)
-                        .map(
-                            table ->
-                                Scala.copyWith(
-                                    node,
-                                    table,
-                                    LocalParquet.of(
-                                        table,
-                                        Scala.list(node.output()).stream()
-                                            .anyMatch(column -> times.contains(column.exprId())))))
-                        .orElseGet(
-                            () ->
-                                node instanceof LeafNode
-                                    ? node
-                                    : node.mapExpressions(CalendarRange::guard))));
+        .transformUpWithSubqueries(PartialFunction.fromFunction(node -> forComet(node, times)));
+  }
+
+  private static LogicalPlan forComet(LogicalPlan node, Set<ExprId> timesRead) {
+    if (node instanceof LeafNode) {
+      boolean readsTimes =
+          Scala.list(node.output()).stream()
+              .anyMatch(column -> timesRead.contains(column.exprId()));
+      return PlainQuery.filesOf(node)
+          .map(table -> Scala.copyWith(node, table, LocalParquet.of(table, readsTimes)))
+          .orElse(node);
+    }
+    LogicalPlan guarded = node.mapExpressions(CalendarRange::guard);
+    return guarded instanceof Join join ? CometJoins.tame(join) : guarded;
   }
 
   /**
@@ -118,10 +116,10 @@ final class CometPlan {
     List<NamedExpression> result = new ArrayList<>();
     for (NamedExpression column : Scala.list(columns)) {
       Expression value = column instanceof Alias alias ? alias.child() : (Expression) column;
-      // Comet doesn't know this marker, and so leaves the whole operator alone.
+
       result.add(
           alias(
-              new KnownNullable(aggregated ? withArgumentsIn(arguments, value) : value),
+              leftToSpark(aggregated ? withArgumentsIn(arguments, value) : value),
               column.name(),
               column.exprId()));
     }
@@ -141,8 +139,13 @@ final class CometPlan {
     return value.mapChildren(child -> withArgumentsIn(arguments, child));
   }
 
+  /** The same value, inside expressions that Comet doesn't know. */
+  private static Expression leftToSpark(Expression value) {
+    return new UnwrapOption(value.dataType(), new WrapOption(value, value.dataType()));
+  }
+
   private static boolean isLeftToSpark(Expression column) {
-    return column instanceof Alias alias && alias.child() instanceof KnownNullable;
+    return column instanceof Alias alias && alias.child() instanceof UnwrapOption;
   }
 
   private static LogicalPlan belowLimits(LogicalPlan plan) {

@@ -25,6 +25,9 @@ public final class CometSession extends SparkSession {
           "true",
           "spark.comet.exec.strictFloatingPoint",
           "true",
+          // The fair pool gives each operator an equal part, however little the others need.
+          "spark.comet.exec.memoryPool",
+          "greedy_unified",
           // Only where the table that it builds fits in memory. Other joins sort, and can spill.
           "spark.comet.exec.forceShuffledHashJoin",
           "true",

@@ -14,7 +14,10 @@ import org.apache.spark.sql.catalyst.expressions.SpecialFrameBoundary;
 import org.apache.spark.sql.catalyst.expressions.SpecifiedWindowFrame;
 import org.apache.spark.sql.catalyst.expressions.TimeZoneAwareExpression;
 import org.apache.spark.sql.catalyst.expressions.UnaryMinus;
+import org.apache.spark.sql.catalyst.expressions.UnboundedPreceding$;
+import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.catalyst.expressions.WindowSpecDefinition;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
@@ -78,6 +81,15 @@ final class SameAnswers {
 
   private boolean forPart(Expression part) {
     if (!EXPRESSIONS.contains(part.getClass().getSimpleName())) {
+      return false;
+    }
+    // Comet takes a value that leaves the frame out of the sum again, and rounding errors and
+    // infinities stay.
+    if (part instanceof WindowExpression window
+        && window.windowFunction() instanceof AggregateExpression
+        && window.dataType() instanceof DoubleType
+        && !(window.windowSpec().frameSpecification() instanceof SpecifiedWindowFrame frame
+            && frame.lower().equals(UnboundedPreceding$.MODULE$))) {
       return false;
     }
     if (part instanceof SpecifiedWindowFrame frame) {

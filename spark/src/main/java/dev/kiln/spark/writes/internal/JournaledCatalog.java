@@ -2,6 +2,7 @@ package dev.kiln.spark.writes.internal;
 
 import dev.kiln.dbfs.DbfsPaths;
 import dev.kiln.home.Unchecked;
+import dev.kiln.spark.catalog.internal.SingleLookups;
 import dev.kiln.spark.interop.internal.Scala;
 import dev.kiln.spark.writes.Folders;
 import dev.kiln.spark.writes.WriteLocks;
@@ -30,7 +31,7 @@ import scala.collection.immutable.Seq;
  * Journal}. Hive changes its database and the folder one after the other, and a kill can come
  * between the two.
  */
-final class JournaledCatalog extends ExternalCatalogWithListener {
+final class JournaledCatalog extends SingleLookups {
   private final SparkContext context;
   private final Configuration conf;
   private final Journal journal;

@@ -11,6 +11,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
 /** The ways to run a query, each in a session of its own. */
+@SuppressWarnings("ImmutableEnumChecker")
 enum Engine {
   SPARK("false", "0"),
   SINGLE_TASK("false", "4m"),
@@ -22,14 +23,15 @@ enum Engine {
     session.conf().set(Comet.ENABLED, comet);
     session.conf().set(Comet.MIN_INPUT, "0");
     session.conf().set("spark.kiln.singleTask.maxInputSize", singleTask);
-    session.conf().set("spark.sql.session.timeZone", "UTC");
+    reset();
     session.conf().set("spark.sql.datetime.java8API.enabled", "true");
   }
 
   /** A query's rows as text, sorted unless the query sorts them, or else its error's class. */
   record Outcome(List<String> answer, Dataset<Row> query) {
     boolean ranOnComet() {
-      return query.queryExecution().executedPlan() instanceof CometQuery comet
+      return !answer.contains("failed")
+          && query.queryExecution().executedPlan() instanceof CometQuery comet
           && comet.ranOnComet();
     }
   }
@@ -54,5 +56,18 @@ enum Engine {
 
   static void setForAll(String key, Object value) {
     Arrays.stream(values()).forEach(engine -> engine.session.conf().set(key, value.toString()));
+  }
+
+  static void resetAll() {
+    Arrays.stream(values()).forEach(Engine::reset);
+  }
+
+  private void reset() {
+    session.conf().set("spark.sql.session.timeZone", "UTC");
+    Stream.of(
+            "spark.sql.ansi.enabled",
+            "spark.sql.autoBroadcastJoinThreshold",
+            "spark.comet.exec.forceShuffledHashJoin")
+        .forEach(session.conf()::unset);
   }
 }

@@ -102,6 +102,8 @@ final class RandomQueries {
           "SELECT a.id, b.id FROM (SELECT id, {A} AS k FROM t) a JOIN_TYPE JOIN (SELECT id, {A} AS k FROM t WHERE id < 20) b ON a.k EQUALS b.k",
           "SELECT id FROM t WHERE {A} NOT_OR_NOTHING IN (SELECT {A} FROM t WHERE id < 4) OR id > (SELECT max(id) - 3 FROM t)",
           "SELECT id FROM t WHERE {A} NOT_OR_NOTHING IN (SELECT {A} FROM t WHERE id < 4)",
+          "SELECT id FROM t a WHERE NOT_OR_NOTHING EXISTS (SELECT 1 FROM (SELECT id, <A> AS k FROM t) b WHERE b.k EQUALS a.<A> AND b.id > a.id + 99)",
+          "SELECT string(max(<ANY>)), array(min(<ANY>)), struct(max(<ANY>)), hash(min(<ANY>)) FROM t GROUP BY id % 50",
           "SELECT id, rank() OVER w, dense_rank() OVER w, count(*) OVER w, sum(<EXACT>) OVER w, max(<EXACT>) OVER w FROM t WINDOW w AS (PARTITION BY <ANY> ORDER BY <ANY>)",
           "SELECT id, row_number() OVER w, lag(<ANY>) OVER w, lead(<ANY>, 2) OVER w, FRAMED FROM t WINDOW w AS (PARTITION BY id % 5 ORDER BY <ANY> DESC, id)",
           "SELECT id FROM (SELECT id, rank() OVER (PARTITION BY <ANY> ORDER BY <ANY>) AS place FROM t) WHERE place < 3",

@@ -1,0 +1,146 @@
+package dev.kiln.spark.engine.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.kiln.spark.TestSession;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.comet.CometExecIterator;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.memory.MemoryMode;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@ExtendWith(TestSession.class)
+class CometQueryTest {
+  @BeforeAll
+  static void makeTable(@TempDir Path folder) {
+    TestSession.sql(
+        """
+        CREATE TABLE on_comet PARTITIONED BY (part) LOCATION 'FOLDER' AS SELECT *, date_add(DATE'2000-01-01', int(n)) AS day
+        FROM VALUES (1L, 'a b%20/#?é', 0.002D), (2L, NULL, 2E23D), (9223372036854775807L, 'x', -0.0D) AS t(big, part, ratio), VALUES (0), (200000000) AS u(n)"""
+            .replace("FOLDER", "file:" + folder));
+  }
+
+  @AfterEach
+  void resetSettings() {
+    Engine.resetAll();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+      true  | SELECT part, max(big), year(min(day)) IS NULL FROM on_comet WHERE part IS DISTINCT FROM 'x' AND n = 0 GROUP BY part
+      true  | SELECT string(ratio), format_number(count(*), 2) FROM on_comet GROUP BY ratio
+      true  | SELECT sha1(part), string(ratio) FROM (SELECT * FROM on_comet ORDER BY big, n) AS t
+      false | SELECT year(day), count(*) FROM on_comet GROUP BY 1
+      false | SELECT sum(big) FROM on_comet
+      false | SELECT sum(ratio) OVER (ORDER BY n, big ROWS 1 PRECEDING) FROM on_comet
+      false | SELECT max(1 / (big - 2)) FROM on_comet
+      false | SELECT sha1(part), count(*) FROM on_comet GROUP BY 1
+      false | SELECT _metadata.file_path, count(*) FROM on_comet GROUP BY 1
+      false | SELECT rand(1) + max(n) FROM on_comet
+      """)
+  void aDeltaTableGivesSparksRowsOrError(boolean onComet, String query) {
+    assertSame(onComet, query);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {"'delta.enableDeletionVectors' = true", "'delta.columnMapping.mode' = 'name'"})
+  void aDeltaTableWithAReaderFeatureStaysOnSpark(String property, @TempDir Path folder) {
+    String table = "delta.`file:" + folder + "`";
+    TestSession.sql(
+        "CREATE TABLE %s TBLPROPERTIES (%s) AS SELECT * FROM range(0, 5, 1, 1); DELETE FROM %1$s WHERE id = 4"
+            .formatted(table, property));
+    assertThat(assertSame(false, "SELECT sum(id) FROM " + table)).containsExactly("[6]");
+  }
+
+  @Test
+  void aFileInTheJulianCalendarStaysOnSpark(@TempDir Path folder) {
+    SparkSession legacy = TestSession.SPARK.newSession();
+    legacy.conf().set("spark.sql.parquet.datetimeRebaseModeInWrite", "LEGACY");
+    legacy.sql("SELECT DATE'1001-01-01' AS day, 7 AS n").write().parquet("file:" + folder + "/t");
+    assertThat(assertSame(false, "SELECT max(day) FROM parquet.`file:" + folder + "/t`"))
+        .containsExactly("[1001-01-01]");
+    assertSame(true, "SELECT max(n) FROM parquet.`file:" + folder + "/t`");
+  }
+
+  @Test
+  void textThatIsNotUtf8KeepsItsBytes(@TempDir Path folder) {
+    TestSession.SPARK
+        .sql("SELECT string(b) AS s FROM VALUES (X'FF'), (X'FE') AS t(b)")
+        .write()
+        .parquet("file:" + folder + "/t");
+    assertThat(
+            assertSame(
+                false, "SELECT hex(s), count(*) FROM parquet.`file:" + folder + "/t` GROUP BY s"))
+        .containsExactly("[FE,1]", "[FF,1]");
+  }
+
+  @Test
+  void aQueryForCometCanBeWrittenAndCached(@TempDir Path folder) {
+    Dataset<Row> counts =
+        Engine.COMET.session.sql("SELECT n, count(*) AS rows FROM on_comet GROUP BY n");
+    counts.write().save("file:" + folder);
+    assertThat(TestSession.column("SELECT rows FROM delta.`file:" + folder + "`"))
+        .containsExactly("3", "3");
+    assertThat(counts.cache().agg(functions.sum("rows")).first().getLong(0)).isEqualTo(6);
+    counts.unpersist();
+  }
+
+  /** Each row has 50,000 matches, and a join that visited them all would take minutes. */
+  @ParameterizedTest
+  @ValueSource(strings = {"b.odd = a.odd", "b.odd = a.odd AND b.id <> a.id"})
+  void existsStopsAtTheFirstMatch(String condition, @TempDir Path folder) {
+    TestSession.SPARK
+        .sql("SELECT id, id % 2 AS odd FROM range(100000)")
+        .write()
+        .parquet("file:" + folder + "/t");
+    Engine.Outcome outcome =
+        Engine.COMET.run(
+            "SELECT count(*) FROM parquet.`file:%s/t` a WHERE EXISTS (SELECT 1 FROM parquet.`file:%1$s/t` b WHERE %s)"
+                .formatted(folder, condition));
+    assertThat(outcome.answer()).containsExactly("[100000]");
+    assertThat(outcome.ranOnComet()).isTrue();
+  }
+
+  @Test
+  void aSmallTableStaysOnSparkByDefault() {
+    assertThat(
+            TestSession.SPARK.sql("SELECT max(big) FROM on_comet").queryExecution().executedPlan())
+        .isNotInstanceOf(CometQuery.class);
+  }
+
+  /** Spark's operators must stay on the heap, and Comet must count what it takes. */
+  @Test
+  void onlyCometUsesMemoryBesideTheHeap() {
+    assertThat(SparkEnv.get().memoryManager().tungstenMemoryMode()).isEqualTo(MemoryMode.ON_HEAP);
+    assertThat(CometExecIterator.getMemoryConfig(SparkEnv.get().conf()).memoryLimit())
+        .isBetween(1L, Runtime.getRuntime().maxMemory() / 3);
+  }
+
+  private static List<String> assertSame(boolean onComet, String query) {
+    Engine.Outcome outcome = Engine.COMET.run(query);
+    assertThat(outcome.answer()).isEqualTo(Engine.SPARK.run(query).answer());
+    assertThat(outcome.ranOnComet()).isEqualTo(onComet);
+    if (onComet) {
+      assertThat(outcome.query().queryExecution().executedPlan().toString())
+          .contains("CometNativeScan");
+    }
+    return outcome.answer();
+  }
+}
