@@ -31,9 +31,11 @@ public final class ShortLogs {
 
   private ShortLogs() {}
 
-  /** Delta brings each file's actions together with a shuffle, and one partition does that too. */
+  /** Delta's first shuffle brings each file's actions together, and one partition does that too. */
   static LogicalPlan withoutShuffle(LogicalPlan plan) {
-    return plan instanceof RepartitionByExpression shuffle && isShortLog(shuffle)
+    return plan instanceof RepartitionByExpression shuffle
+            && !shuffle.child().containsPattern(TreePattern.REPARTITION_OPERATION())
+            && isShortLog(shuffle)
         ? new Repartition(1, false, shuffle.child())
         : plan.containsPattern(TreePattern.REPARTITION_OPERATION())
             ? plan.mapChildren(ShortLogs::withoutShuffle)

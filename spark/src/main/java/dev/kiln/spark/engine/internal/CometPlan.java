@@ -10,7 +10,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
@@ -29,7 +28,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LocalLimit;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Offset;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DatetimeType;
 import scala.Option;
 import scala.PartialFunction;
@@ -37,13 +35,9 @@ import scala.collection.immutable.Seq;
 
 /** Turns an optimized plan into one for Comet. */
 final class CometPlan {
-  private final SameAnswers same;
+  private CometPlan() {}
 
-  CometPlan(SQLConf conf) {
-    same = new SameAnswers(conf);
-  }
-
-  boolean isPossible(LogicalPlan plan) {
+  static boolean isPossible(LogicalPlan plan) {
     LogicalPlan result = belowLimits(leaveResultToSpark(plan));
     return PlainQuery.of(result).orElseThrow().operators().stream()
             .allMatch(
@@ -54,16 +48,17 @@ final class CometPlan {
                                 each ->
                                     isLeftToSpark(each)
                                         ? Scala.list(each.references().toSeq()).stream()
-                                            .allMatch(same::forAllOf)
-                                        : same.forAllOf(each)))
+                                            .allMatch(SameAnswers::forAllOf)
+                                        : SameAnswers.forAllOf(each)))
         && Scala.list(result.output()).stream()
-            .allMatch(column -> result instanceof Project || same.forAllOf(column));
+            .allMatch(column -> result instanceof Project || SameAnswers.forAllOf(column));
   }
 
-  LogicalPlan of(LogicalPlan plan) {
+  static LogicalPlan of(LogicalPlan plan) {
     Set<ExprId> times =
-        Stream.concat(
-                PlainQuery.of(plan).orElseThrow().expressions(), Scala.list(plan.output()).stream())
+        PlainQuery.of(plan)
+            .orElseThrow()
+            .valuesRead()
             .filter(part -> part instanceof Attribute && part.dataType() instanceof DatetimeType)
             .map(part -> ((Attribute) part).exprId())
             .collect(toSet());
@@ -88,9 +83,9 @@ final class CometPlan {
    * A query's last step may use any function, as {@code show} does to format its values. Comet
    * works out the arguments, and Spark the rest.
    */
-  private LogicalPlan leaveResultToSpark(LogicalPlan plan) {
+  private static LogicalPlan leaveResultToSpark(LogicalPlan plan) {
     if (isLimit(plan)) {
-      return plan.mapChildren(this::leaveResultToSpark);
+      return plan.mapChildren(CometPlan::leaveResultToSpark);
     }
     if (plan instanceof Project project) {
       return split(project.projectList(), arguments -> project.child(), false).orElse(plan);
@@ -105,11 +100,12 @@ final class CometPlan {
     return plan;
   }
 
-  private Optional<LogicalPlan> split(
+  private static Optional<LogicalPlan> split(
       Seq<NamedExpression> columns,
       Function<Seq<NamedExpression>, LogicalPlan> source,
       boolean aggregated) {
-    if (Scala.list(columns).stream().allMatch(column -> same.forAllOf((Expression) column))) {
+    if (Scala.list(columns).stream()
+        .allMatch(column -> SameAnswers.forAllOf((Expression) column))) {
       return Optional.empty();
     }
     Map<Expression, Alias> arguments = new LinkedHashMap<>();
@@ -127,7 +123,7 @@ final class CometPlan {
         new Project(Scala.seq(result), source.apply(Scala.seq(List.copyOf(arguments.values())))));
   }
 
-  private Expression withArgumentsIn(Map<Expression, Alias> arguments, Expression value) {
+  private static Expression withArgumentsIn(Map<Expression, Alias> arguments, Expression value) {
     if (value instanceof AggregateExpression
         || value instanceof AttributeReference
         || value instanceof SubqueryExpression) {

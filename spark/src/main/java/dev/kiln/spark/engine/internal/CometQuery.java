@@ -56,7 +56,7 @@ public final class CometQuery extends PlanWrapper {
                 >= JavaUtils.byteStringAsBytes(
                     conf.getConfString(Comet.MIN_INPUT, Comet.DEFAULT_MIN_INPUT))
             && query.tables().stream().allMatch(LocalParquet::canRead)
-            && new CometPlan(conf).isPossible(query.plan());
+            && CometPlan.isPossible(query.plan());
     return suits ? Optional.of(new CometQuery(planned)) : Optional.empty();
   }
 
@@ -100,8 +100,7 @@ public final class CometQuery extends PlanWrapper {
     } else if (execution == null) {
       AdaptiveExecutionContext context = ((AdaptiveSparkPlanExec) wrapped).context();
       execution =
-          new CometSession(context.session())
-              .execute(new CometPlan(conf()).of(context.qe().optimizedPlan()));
+          new CometSession(context.session()).execute(CometPlan.of(context.qe().optimizedPlan()));
     }
     return Optional.ofNullable(execution);
   }

@@ -16,7 +16,7 @@ public final class EngineChoice extends ColumnarRule {
     return new Rule<>() {
       @Override
       public SparkPlan apply(SparkPlan plan) {
-        return plan instanceof AdaptiveSparkPlanExec adaptive && !adaptive.isSubquery()
+        return plan instanceof AdaptiveSparkPlanExec adaptive && isWholeQuery(adaptive)
             ? PlainQuery.of(adaptive.context().qe().optimizedPlan())
                 .flatMap(
                     query ->
@@ -26,5 +26,11 @@ public final class EngineChoice extends ColumnarRule {
             : plan;
       }
     };
+  }
+
+  /** Spark plans a subquery that prunes partitions as if it were none. */
+  private static boolean isWholeQuery(AdaptiveSparkPlanExec plan) {
+    return !plan.isSubquery()
+        && plan.outputSet().equals(plan.context().qe().optimizedPlan().outputSet());
   }
 }

@@ -9,6 +9,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LeafNode;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import scala.PartialFunction;
@@ -69,6 +70,19 @@ record PlainQuery(LogicalPlan plan, List<LogicalPlan> operators) {
         .filter(node -> !(node instanceof LeafNode))
         .flatMap(node -> Scala.list(node.expressions()).stream())
         .flatMap(expression -> Scala.nodes(expression).stream());
+  }
+
+  /** Its expressions, and the columns that it takes by position and so doesn't name. */
+  Stream<Expression> valuesRead() {
+    Stream<LogicalPlan> branches =
+        operators.stream()
+            .filter(Union.class::isInstance)
+            .flatMap(union -> Scala.list(union.children()).stream());
+    return Stream.concat(
+        expressions(),
+        Stream.of(Stream.of(plan), Scala.list(plan.subqueriesAll()).stream(), branches)
+            .flatMap(results -> results)
+            .flatMap(result -> Scala.list(result.output()).stream()));
   }
 
   List<HadoopFsRelation> tables() {

@@ -6,7 +6,9 @@ import java.time.ZoneOffset;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Abs;
+import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.RowFrame$;
@@ -18,8 +20,8 @@ import org.apache.spark.sql.catalyst.expressions.UnboundedPreceding$;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.catalyst.expressions.WindowSpecDefinition;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.First;
 import org.apache.spark.sql.catalyst.util.DateTimeUtils;
-import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.DatetimeType;
@@ -68,18 +70,13 @@ final class SameAnswers {
           DataTypes.TimestampType,
           DataTypes.TimestampNTZType);
 
-  private final boolean inUtc;
+  private SameAnswers() {}
 
-  SameAnswers(SQLConf conf) {
-    inUtc =
-        DateTimeUtils.getZoneId(conf.sessionLocalTimeZone()).normalized().equals(ZoneOffset.UTC);
+  static boolean forAllOf(Expression expression) {
+    return Scala.nodes(expression).stream().allMatch(SameAnswers::forPart);
   }
 
-  boolean forAllOf(Expression expression) {
-    return Scala.nodes(expression).stream().allMatch(this::forPart);
-  }
-
-  private boolean forPart(Expression part) {
+  private static boolean forPart(Expression part) {
     if (!EXPRESSIONS.contains(part.getClass().getSimpleName())) {
       return false;
     }
@@ -92,6 +89,18 @@ final class SameAnswers {
             && frame.lower().equals(UnboundedPreceding$.MODULE$))) {
       return false;
     }
+    if (part instanceof AggregateExpression aggregate
+        && aggregate.aggregateFunction() instanceof First) {
+      // Rows reach Comet's in another order. The one that Spark adds for DISTINCT aggregates sees a
+      // single row.
+      return aggregate
+          .filter()
+          .exists(
+              rows ->
+                  rows instanceof EqualTo group
+                      && group.left() instanceof AttributeReference id
+                      && id.name().equals("gid"));
+    }
     if (part instanceof SpecifiedWindowFrame frame) {
       // Comet's arithmetic for the bounds of a range can overflow.
       return frame.frameType().equals(RowFrame$.MODULE$)
@@ -101,8 +110,10 @@ final class SameAnswers {
       return true;
     }
     // Comet has its own table of time zones, which ends about 2100.
-    if (!inUtc
-        && part instanceof TimeZoneAwareExpression
+    if (part instanceof TimeZoneAwareExpression zoned
+        && !zoned
+            .timeZoneId()
+            .exists(zone -> DateTimeUtils.getZoneId(zone).normalized().equals(ZoneOffset.UTC))
         && Stream.concat(Stream.of(part), Scala.list(part.children()).stream())
             .anyMatch(each -> each.dataType() instanceof TimestampType)) {
       return false;

@@ -3,6 +3,7 @@ package dev.kiln.spark.engine.internal;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.kiln.spark.TestSession;
+import dev.kiln.spark.engine.Comet;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.comet.CometExecIterator;
@@ -48,6 +49,8 @@ class CometQueryTest {
       true  | SELECT sha1(part), string(ratio) FROM (SELECT * FROM on_comet ORDER BY big, n) AS t
       false | SELECT year(day), count(*) FROM on_comet GROUP BY 1
       false | SELECT sum(big) FROM on_comet
+      false | SELECT n, first(part) FROM on_comet GROUP BY n
+      true  | SELECT count(DISTINCT n), count(DISTINCT part), max(big) FROM on_comet
       false | SELECT sum(ratio) OVER (ORDER BY n, big ROWS 1 PRECEDING) FROM on_comet
       false | SELECT max(1 / (big - 2)) FROM on_comet
       false | SELECT sha1(part), count(*) FROM on_comet GROUP BY 1
@@ -77,6 +80,11 @@ class CometQueryTest {
     assertThat(assertSame(false, "SELECT max(day) FROM parquet.`file:" + folder + "/t`"))
         .containsExactly("[1001-01-01]");
     assertSame(true, "SELECT max(n) FROM parquet.`file:" + folder + "/t`");
+    assertSame(
+        false,
+        "SELECT DATE'2000-01-01', n FROM on_comet UNION SELECT * FROM parquet.`file:"
+            + folder
+            + "/t`");
   }
 
   @Test
@@ -116,6 +124,29 @@ class CometQueryTest {
                 .formatted(folder, condition));
     assertThat(outcome.answer()).containsExactly("[100000]");
     assertThat(outcome.ranOnComet()).isTrue();
+  }
+
+  @Test
+  void aViewKeepsItsOwnTimeZone() {
+    SparkSession west = TestSession.SPARK.newSession();
+    west.conf().set("spark.sql.session.timeZone", "America/New_York");
+    west.sql(
+        "CREATE VIEW in_new_york AS SELECT hour(timestamp(day)) AS h FROM on_comet WHERE n = 0");
+    assertSame(false, "SELECT h, count(*) FROM in_new_york GROUP BY h");
+  }
+
+  @Test
+  void aSubqueryThatPrunesPartitionsIsLeftAlone() {
+    SparkSession session = TestSession.SPARK.newSession();
+    session.conf().set(Comet.MIN_INPUT, "0");
+    session.conf().set("spark.sql.autoBroadcastJoinThreshold", "-1");
+    session.conf().set("spark.sql.optimizer.dynamicPartitionPruning.reuseBroadcastOnly", "false");
+    session.conf().set("spark.sql.optimizer.dynamicPartitionPruning.fallbackFilterRatio", "1000");
+    session.conf().set("spark.sql.optimizer.dynamicPartitionPruning.useStats", "false");
+    Dataset<Row> pruned =
+        session.sql("SELECT count(*) FROM on_comet a JOIN on_comet b USING (part) WHERE b.big = 1");
+    assertThat(pruned.queryExecution().optimizedPlan().toString()).contains("dynamicpruning");
+    assertThat(pruned.toLocalIterator().next().getLong(0)).isEqualTo(4);
   }
 
   @Test
