@@ -119,7 +119,8 @@ def other_shapes(contenders: Contenders, rounds: int) -> Iterator[str]:
             ("A count over 10,000 files", made_up.ON_MANY_FILES, lake.answer(made_up.ON_MANY_FILES)),
         ]:
             sides = [asking(kiln, in_display, [(query, answer)]), asking(pyspark, in_pyspark, [(query, answer)])]
-            yield row(work, *by_turns(sides, rounds, warm_up=1), "PySpark", 0.5)
+            ours, theirs = by_turns(sides, rounds, warm_up=1)
+            yield row(work, ours, theirs, "PySpark", 0.5)
         yield merge(contenders, kiln, pyspark, rounds)
 
 

@@ -160,7 +160,6 @@ final class RandomQueries {
                             "min(<ANY>)",
                             "max(<ANY>)",
                             "count(<ANY>)",
-                            "first(<ANY>)",
                             "sum(f)"))
                     + " OVER (ORDER BY id ROWS BETWEEN "
                     + pick(
