@@ -168,7 +168,15 @@ def standalone_cluster(folder, wrap_worker=lambda command: command):
     """Yields the address of a master with two workers that have Spark's own jars and none of Kiln's."""
     (folder / "jars").mkdir(parents=True)
     (folder / "RELEASE").touch()
-    foreign = ("dev.kiln.", "io.delta.", "io.unitycatalog.", "org.apache.iceberg.", "software.amazon.", "org.ow2.asm.")
+    foreign = (
+        "dev.kiln.",
+        "io.delta.",
+        "io.unitycatalog.",
+        "org.apache.iceberg.",
+        "software.amazon.",
+        "org.ow2.asm.",
+        "org.apache.datafusion.",
+    )
     for jar in JARS.iterdir():
         if not jar.name.startswith(foreign):
             (folder / "jars" / jar.name).symlink_to(jar)

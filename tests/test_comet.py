@@ -16,7 +16,7 @@ def on_comet(request):
 
 
 def test_answers_errors_and_an_interrupt(on_comet):
-    on_comet.run("%sql CREATE TABLE natively USING parquet AS SELECT id, id % 2 AS odd FROM range(0, 200000, 1, 2)")
+    on_comet.run("%sql CREATE TABLE natively AS SELECT id, id % 2 AS odd FROM range(0, 200000, 1, 2)")
     total = "SELECT odd, sum(id), avg(id) FROM natively GROUP BY odd ORDER BY odd"
     assert on_comet.sql(total) == [["0", "9999900000", "99999.0"], ["1", "10000000000", "100000.0"]]
     assert on_comet.value(f'var q = spark.sql("{total}"); q.collect(); {RAN_ON_COMET}') == "true"

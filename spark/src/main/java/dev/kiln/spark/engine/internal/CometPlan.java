@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
@@ -37,21 +38,23 @@ import scala.collection.immutable.Seq;
 final class CometPlan {
   private CometPlan() {}
 
-  static boolean isPossible(LogicalPlan plan) {
+  /** The first expression that keeps a plan on Spark. */
+  static Optional<Expression> obstacleIn(LogicalPlan plan) {
     LogicalPlan result = belowLimits(leaveResultToSpark(plan));
-    return PlainQuery.of(result).orElseThrow().operators().stream()
-            .allMatch(
-                node ->
-                    node instanceof LeafNode
-                        || Scala.list(node.expressions()).stream()
-                            .allMatch(
-                                each ->
-                                    isLeftToSpark(each)
-                                        ? Scala.list(each.references().toSeq()).stream()
-                                            .allMatch(SameAnswers::forAllOf)
-                                        : SameAnswers.forAllOf(each)))
-        && Scala.list(result.output()).stream()
-            .allMatch(column -> result instanceof Project || SameAnswers.forAllOf(column));
+    Stream<Expression> evaluated =
+        PlainQuery.of(result).orElseThrow().operators().stream()
+            .filter(node -> !(node instanceof LeafNode))
+            .flatMap(node -> Scala.list(node.expressions()).stream())
+            .flatMap(
+                each ->
+                    isLeftToSpark(each)
+                        ? Scala.list(each.references().toSeq()).stream()
+                        : Stream.of(each));
+    return Stream.concat(
+            evaluated,
+            result instanceof Project ? Stream.empty() : Scala.list(result.output()).stream())
+        .flatMap(SameAnswers::barredIn)
+        .findFirst();
   }
 
   static LogicalPlan of(LogicalPlan plan) {

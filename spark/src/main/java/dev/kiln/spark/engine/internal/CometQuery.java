@@ -14,12 +14,13 @@ import org.apache.spark.SparkThrowable;
 import org.apache.spark.network.util.JavaUtils;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.QueryExecution;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.adaptive.AdaptiveExecutionContext;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.internal.SQLConf;
 import org.jspecify.annotations.Nullable;
@@ -46,18 +47,40 @@ public final class CometQuery extends PlanWrapper {
     super(sparksPlan);
   }
 
-  static Optional<SparkPlan> around(AdaptiveSparkPlanExec planned, PlainQuery query) {
+  static Optional<SparkPlan> around(AdaptiveSparkPlanExec planned) {
     SQLConf conf = planned.conf();
     boolean suits =
         Comet.isConfigured(planned.sparkContext().conf())
             && Boolean.parseBoolean(conf.getConfString(Comet.ENABLED, "true"))
-            && !query.tables().isEmpty()
-            && query.inputBytes()
-                >= JavaUtils.byteStringAsBytes(
-                    conf.getConfString(Comet.MIN_INPUT, Comet.DEFAULT_MIN_INPUT))
-            && query.tables().stream().allMatch(LocalParquet::canRead)
-            && CometPlan.isPossible(query.plan());
+            && PlainQuery.of(logicalPlanOf(planned))
+                .filter(
+                    query ->
+                        !query.tables().isEmpty()
+                            && query.inputBytes()
+                                >= JavaUtils.byteStringAsBytes(
+                                    conf.getConfString(Comet.MIN_INPUT, Comet.DEFAULT_MIN_INPUT))
+                            && isPossible(query))
+                .isPresent();
     return suits ? Optional.of(new CometQuery(planned)) : Optional.empty();
+  }
+
+  private static boolean isPossible(PlainQuery query) {
+    Optional<String> obstacle =
+        query.tables().stream()
+            .filter(table -> !LocalParquet.canRead(table))
+            .findFirst()
+            .map(
+                table ->
+                    "the store, format or features of "
+                        + table.location().rootPaths().mkString(", "))
+            .or(() -> CometPlan.obstacleIn(query.plan()).map(Expression::toString));
+    obstacle.ifPresent(reason -> LOG.info("A large query stays on Spark because of {}", reason));
+    return obstacle.isEmpty();
+  }
+
+  private static LogicalPlan logicalPlanOf(AdaptiveSparkPlanExec planned) {
+    return IcebergFiles.asParquet(
+        planned.context().qe().optimizedPlan(), planned.context().session());
   }
 
   /**
@@ -98,9 +121,10 @@ public final class CometQuery extends PlanWrapper {
         || Comet.failureToLoad().isPresent()) {
       giveUp();
     } else if (execution == null) {
-      AdaptiveExecutionContext context = ((AdaptiveSparkPlanExec) wrapped).context();
+      AdaptiveSparkPlanExec planned = (AdaptiveSparkPlanExec) wrapped;
       execution =
-          new CometSession(context.session()).execute(CometPlan.of(context.qe().optimizedPlan()));
+          new CometSession(planned.context().session())
+              .execute(CometPlan.of(logicalPlanOf(planned)));
     }
     return Optional.ofNullable(execution);
   }

@@ -17,11 +17,11 @@ public final class EngineChoice extends ColumnarRule {
       @Override
       public SparkPlan apply(SparkPlan plan) {
         return plan instanceof AdaptiveSparkPlanExec adaptive && isWholeQuery(adaptive)
-            ? PlainQuery.of(adaptive.context().qe().optimizedPlan())
-                .flatMap(
-                    query ->
-                        CometQuery.around(adaptive, query)
-                            .or(() -> SingleTask.instead(adaptive, query)))
+            ? CometQuery.around(adaptive)
+                .or(
+                    () ->
+                        PlainQuery.of(adaptive.context().qe().optimizedPlan())
+                            .flatMap(query -> SingleTask.instead(adaptive, query)))
                 .orElse(plan)
             : plan;
       }

@@ -73,7 +73,11 @@ final class SameAnswers {
   private SameAnswers() {}
 
   static boolean forAllOf(Expression expression) {
-    return Scala.nodes(expression).stream().allMatch(SameAnswers::forPart);
+    return barredIn(expression).findAny().isEmpty();
+  }
+
+  static Stream<Expression> barredIn(Expression expression) {
+    return Scala.nodes(expression).stream().filter(part -> !forPart(part));
   }
 
   private static boolean forPart(Expression part) {
@@ -132,11 +136,15 @@ final class SameAnswers {
         || (part instanceof Literal && part.dataType() instanceof NullType);
   }
 
-  /** Not from text or floating point, where Comet's parsing, printing and rounding are its own. */
+  /**
+   * Not from text, nor to it from floating point, where Comet's parsing and printing are its own.
+   */
   private static boolean isSafeCast(DataType from, DataType to) {
     return (from instanceof IntegralType && (to instanceof NumericType || to instanceof StringType))
         || (from instanceof DecimalType && (to instanceof DecimalType || to instanceof DoubleType))
         || (from instanceof FloatType && to instanceof DoubleType)
+        // Spark's own plan for the average of decimals has this one.
+        || (from instanceof DoubleType && to instanceof DecimalType)
         || (from instanceof DatetimeType && to instanceof DatetimeType);
   }
 }

@@ -2,7 +2,6 @@ package dev.kiln.spark.writes.internal;
 
 import dev.kiln.dbfs.DbfsPaths;
 import dev.kiln.home.Unchecked;
-import dev.kiln.spark.catalog.internal.SingleLookups;
 import dev.kiln.spark.interop.internal.Scala;
 import dev.kiln.spark.writes.Folders;
 import dev.kiln.spark.writes.WriteLocks;

@@ -7,6 +7,7 @@ import dev.kiln.spark.engine.Comet;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.comet.CometExecIterator;
+import org.apache.iceberg.spark.SparkCatalog;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.memory.MemoryMode;
 import org.apache.spark.sql.Dataset;
@@ -147,6 +148,42 @@ class CometQueryTest {
         session.sql("SELECT count(*) FROM on_comet a JOIN on_comet b USING (part) WHERE b.big = 1");
     assertThat(pruned.queryExecution().optimizedPlan().toString()).contains("dynamicpruning");
     assertThat(pruned.toLocalIterator().next().getLong(0)).isEqualTo(4);
+  }
+
+  @Test
+  void anIcebergTableRunsOnCometWhileItsFilesAreItsRows(@TempDir Path folder) {
+    for (Engine engine : Engine.values()) {
+      engine.session.conf().set("spark.sql.catalog.ice", SparkCatalog.class.getName());
+      engine.session.conf().set("spark.sql.catalog.ice.type", "hadoop");
+      engine.session.conf().set("spark.sql.catalog.ice.cache-enabled", "false");
+      engine.session.conf().set("spark.sql.catalog.ice.warehouse", "file:" + folder);
+    }
+    SparkSession session = Engine.SPARK.session;
+    SparkSession.setActiveSession(session);
+    session.sql(
+        "CREATE TABLE ice.db.t USING iceberg PARTITIONED BY (odd) TBLPROPERTIES ('write.delete.mode' = 'merge-on-read') AS SELECT id, id % 2 AS odd, id AS `a b` FROM range(0, 6, 1, 1)");
+    String total = "SELECT sum(id) FROM ice.db.t WHERE odd = ";
+    assertThat(assertSame(true, total + 1)).containsExactly("[9]");
+    assertThat(assertSame(false, "SELECT sum(`a b`) FROM ice.db.t")).containsExactly("[15]");
+    session.sql("DELETE FROM ice.db.t WHERE id = 3");
+    assertThat(assertSame(false, total + 1)).containsExactly("[6]");
+    session.sql("ALTER TABLE ice.db.t RENAME COLUMN id TO n");
+    assertThat(assertSame(false, total.replace("id", "n") + 0)).containsExactly("[6]");
+  }
+
+  /** Spark rounds a double's shortest text, and not its binary value. */
+  @Test
+  void doublesRoundToDecimalsAsOnSpark(@TempDir Path folder) {
+    TestSession.SPARK
+        .sql(
+            "SELECT (id - 50000) / 200 AS tie, id / 7E-6 AS large, (2 * id + 1) / 2E6 AS small FROM range(100000)")
+        .write()
+        .parquet("file:" + folder + "/t");
+    assertSame(
+        true,
+        "SELECT sum(cast(tie AS DECIMAL(9, 2)) * (1 + abs(cast(tie AS DECIMAL(3, 0))))), sum(cast(large AS DECIMAL(22, 6))), sum(cast(small AS DECIMAL(14, 6))) FROM parquet.`file:"
+            + folder
+            + "/t`");
   }
 
   @Test

@@ -74,7 +74,9 @@ final class RandomQueries {
           Map.entry("FLOAT", forms(OF_NUMBERS)),
           Map.entry(
               "DOUBLE", forms(OF_NUMBERS + "({T} / {T}); ({INT} / {BIGINT}); double({FLOAT})")),
-          Map.entry("DECIMAL(8,2)", forms(OF_NUMBERS + "({T} / {T}); floor({T}); ceil({T})")),
+          Map.entry(
+              "DECIMAL(8,2)",
+              forms(OF_NUMBERS + "({T} / {T}); floor({T}); ceil({T}); cast({DOUBLE} AS TYPE)")),
           Map.entry(
               "DECIMAL(38,10)",
               forms(OF_NUMBERS + "({T} / {T}); ({T} * {DECIMAL(8,2)}); floor({T})")),

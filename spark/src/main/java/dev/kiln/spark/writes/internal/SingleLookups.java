@@ -1,4 +1,4 @@
-package dev.kiln.spark.catalog.internal;
+package dev.kiln.spark.writes.internal;
 
 import org.apache.spark.sql.catalyst.QueryPlanningTracker;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
@@ -12,13 +12,13 @@ import scala.Option;
  * To resolve a name, Spark asks whether the table exists and at once asks for it. Hive loads the
  * whole table for both, so this keeps the first answer for the second question, and no longer.
  */
-public class SingleLookups extends ExternalCatalogWithListener {
+class SingleLookups extends ExternalCatalogWithListener {
   private record Found(
       QueryPlanningTracker query, String database, String name, CatalogTable table) {}
 
   private static final ThreadLocal<@Nullable Found> FOUND = new ThreadLocal<>();
 
-  protected SingleLookups(ExternalCatalog catalog) {
+  SingleLookups(ExternalCatalog catalog) {
     super(catalog);
   }
 
