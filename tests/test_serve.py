@@ -15,7 +15,7 @@ import requests
 from kiln_client import KILN, make_home
 from kiln_ports import reserve_port
 from servers import serving
-from support import kiln, need
+from support import eventually, kiln, need
 
 TOKEN = "s3rve-token"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
@@ -28,6 +28,8 @@ def served(tmp_path_factory, azurite):
     home = make_home(folder / "home")
     env = {"KILN_HOME": str(home), "KILN_TOKEN": TOKEN, "JAVA_TOOL_OPTIONS": f"-Xmx256m {azurite.hosts_option}"}
     with serving([KILN, "serve", "--port", port], port, folder / "log", env=os.environ | env):
+        # The port is also open for a moment while the command checks that it is free.
+        eventually(lambda: "Kiln serves DBFS" in (folder / "log").read_text())
         address = f"http://127.0.0.1:{port}"
 
         def call(name, **fields):
