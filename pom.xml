@@ -15,6 +15,7 @@
     <module>formats</module>
     <module>display</module>
     <module>magics</module>
+    <module>languages</module>
     <module>workspace</module>
     <module>runner</module>
     <module>jupyter</module>
@@ -208,6 +209,11 @@
               </configurationParameters>
             </properties>
           </configuration>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <version>3.6.4</version>
         </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>

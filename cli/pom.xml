@@ -71,6 +71,10 @@
                   <targetPath>share/jupyter</targetPath>
                 </resource>
                 <resource>
+                  <directory>../languages/src/main/python</directory>
+                  <targetPath>share/python</targetPath>
+                </resource>
+                <resource>
                   <directory>../notebooks</directory>
                   <targetPath>notebooks</targetPath>
                   <excludes>
@@ -113,7 +117,6 @@
       <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
-        <version>3.6.4</version>
         <executions>
           <execution>
             <id>executable-launcher</id>

@@ -32,6 +32,12 @@
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
+      <artifactId>spark-mllib_2.13</artifactId>
+      <version>${spark.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
       <artifactId>spark-avro_2.13</artifactId>
       <version>${spark.version}</version>
       <scope>runtime</scope>
@@ -78,6 +84,13 @@
       <artifactId>postgresql</artifactId>
       <version>42.7.15</version>
       <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.kiln</groupId>
+      <artifactId>kiln-kernel</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

@@ -30,8 +30,8 @@ HOSTILE = "<img src=x onerror=alert(1)>"
 
 @pytest.fixture(scope="module")
 def place():
-    # Not under pytest's own folder, which other users can't enter.
-    with tempfile.TemporaryDirectory(prefix="kiln-class-") as name:
+    # Not under pytest's own folder, which other users can't enter. A home's service outlives its kernels briefly.
+    with tempfile.TemporaryDirectory(prefix="kiln-class-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         folder.chmod(0o755)
         course = folder / "my course"
@@ -265,6 +265,8 @@ def test_without_root_only_a_preview_starts(place):
         try:
             address = next(line for line in lab.stdout if line.startswith("Kiln is running")).split()[-1]
             lesson = urllib.request.urlopen(address.replace("/lab?", "/api/contents/lesson.ipynb?")).read()
+            started = psutil.Process(lab.pid).children()[0].children()
         finally:
             lab.terminate()
+    assert (len(started), [each for each in started if each.is_running()]) == (1, [])
     assert (b"The answer" in lesson, b"SOLVED" in lesson) == (True, False)

@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.kiln</groupId>
-      <artifactId>kiln-magics</artifactId>
+      <artifactId>kiln-languages</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

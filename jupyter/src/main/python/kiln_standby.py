@@ -1,8 +1,10 @@
 """Keeps one kernel started ahead, so that a restart or a next notebook needn't wait for Spark."""
 
 import asyncio
+import atexit
 import json
 import os
+import signal
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -60,8 +62,15 @@ class Standby:
                 return process
         return None
 
+    def stop(self) -> None:
+        """One that is still starting hasn't looked at its stdin yet, and would go on writing in the home."""
+        if self.process and self.process.poll() is None:
+            os.killpg(self.process.pid, signal.SIGTERM)
+            self.process.wait()
+
 
 STANDBY = Standby()
+atexit.register(STANDBY.stop)
 
 
 class StandbyProvisioner(LocalProvisioner):

@@ -5,7 +5,7 @@ import dev.kiln.dbfs.HadoopSettings;
 import dev.kiln.home.Home;
 import dev.kiln.home.Installation;
 import dev.kiln.home.Problems;
-import dev.kiln.jupyter.PythonEnvironment;
+import dev.kiln.home.PythonEnvironment;
 import dev.kiln.spark.engine.Comet;
 import dev.kiln.spark.log.KernelLog;
 import dev.kiln.spark.session.Masters;

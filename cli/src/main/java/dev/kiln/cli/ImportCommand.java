@@ -3,16 +3,16 @@ package dev.kiln.cli;
 import dev.kiln.formats.Ipynb;
 import dev.kiln.formats.NotebookCell;
 import dev.kiln.formats.NotebookFiles;
-import dev.kiln.magics.sql.DatabricksSql;
 import dev.kiln.runner.IJavaNotebooks;
+import dev.kiln.spark.dialect.DatabricksOnly;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -26,6 +26,7 @@ import picocli.CommandLine.Parameters;
     footer = "%nExample: kiln import project.dbc notebooks/",
     exitCodeOnExecutionException = 2)
 final class ImportCommand implements Callable<Integer> {
+  private static final Pattern IMPORTS_DLT = Pattern.compile("(?m)^\\s*(import|from) dlt\\b");
 
   @Parameters(index = "0", paramLabel = "SRC", description = "An export, or a folder of them.")
   private Path source = Path.of("");
@@ -69,15 +70,17 @@ final class ImportCommand implements Callable<Integer> {
   }
 
   private static Stream<String> obstaclesIn(NotebookCell cell) {
-    Optional<String> sql = cell.sql();
-    if (sql.isPresent()) {
-      return DatabricksSql.usedIn(sql.get()).stream()
-          .map(feature -> "cells with " + feature.title() + ", which only Databricks has");
-    }
-    return cell
-        .foreignLanguage()
-        .map(language -> language + " cells, kept but not runnable")
-        .stream();
+    Stream<String> missing =
+        switch (cell.magic()) {
+          case "sql" ->
+              DatabricksOnly.usedIn(cell.sql().orElseThrow()).stream().map(DatabricksOnly::title);
+          case "python", "py" ->
+              Stream.of(DatabricksOnly.LIVE_TABLES.title())
+                  .filter(unused -> IMPORTS_DLT.matcher(cell.source()).find());
+          case "r" -> Stream.of("R");
+          default -> Stream.empty();
+        };
+    return missing.map(feature -> "cells with " + feature + ", which Kiln lacks");
   }
 
   private Path targetOf(NotebookFiles.Found notebook) {

@@ -46,7 +46,8 @@ class ArchitectureTest {
     "spark, home kernel dbfs",
     "display, home kernel dbfs spark",
     "magics, home kernel dbfs spark formats display",
-    "workspace, home kernel dbfs spark display magics",
+    "languages, home kernel spark display magics",
+    "workspace, home kernel dbfs spark display magics languages",
     "runner, home kernel formats display workspace",
     "jupyter, home runner",
     "workshop, home formats spark server jupyter"

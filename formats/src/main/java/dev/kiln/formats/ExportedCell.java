@@ -14,6 +14,10 @@ record ExportedCell(String text, String title, JsonNode results) {
       Pattern.compile("\\s*%md(?:-sandbox)?(?:[ \\t]*\\n|[ \\t]+|$)");
   private static final Pattern JAVA = Pattern.compile("%java(?:\\n|$)");
 
+  /** In a Python notebook, any other magic is IPython's. */
+  private static final Pattern OWN_MAGIC =
+      Pattern.compile("(?i)\\s*%%?(sql|sh|fs|run|python|py|pip|scala|r|skip)\\b");
+
   /** Adds the cell to a notebook, under the magic of its language if that isn't Java. */
   NotebookCell addTo(Notebook notebook, String language) {
     Matcher markdown = MARKDOWN.matcher(text);
@@ -24,8 +28,11 @@ record ExportedCell(String text, String title, JsonNode results) {
     } else if (java.lookingAt()) {
       cell = notebook.addCell("code", text.substring(java.end()));
     } else {
-      boolean asItIs =
-          language.equals("java") || text.isBlank() || text.stripLeading().startsWith("%");
+      boolean hasMagic =
+          language.equals("python")
+              ? OWN_MAGIC.matcher(text).lookingAt()
+              : text.stripLeading().startsWith("%");
+      boolean asItIs = language.equals("java") || text.isBlank() || hasMagic;
       cell = notebook.addCell("code", asItIs ? text : "%" + language + "\n" + text);
     }
     if (!title.isEmpty()) {

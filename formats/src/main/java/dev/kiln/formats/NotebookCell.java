@@ -53,14 +53,10 @@ public final class NotebookCell {
     return json.path("cell_type").asText().equals("markdown");
   }
 
-  /** The language of a code cell that Kiln can't run. */
-  public Optional<String> foreignLanguage() {
-    Matcher magic = Pattern.compile("(?i)\\s*%%?(python|py|pip|scala|r)\\b").matcher(source());
-    return isCode() && magic.lookingAt()
-        ? Optional.of(
-            Map.of("scala", "Scala", "r", "R")
-                .getOrDefault(magic.group(1).toLowerCase(Locale.ROOT), "Python"))
-        : Optional.empty();
+  /** The name of the magic that a code cell opens with, in small letters, or the empty string. */
+  public String magic() {
+    Matcher magic = Pattern.compile("\\s*%%?([\\w-]+)").matcher(source());
+    return isCode() && magic.lookingAt() ? magic.group(1).toLowerCase(Locale.ROOT) : "";
   }
 
   public ArrayNode outputs() {

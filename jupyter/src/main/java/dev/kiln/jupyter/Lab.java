@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.kiln.home.Home;
 import dev.kiln.home.Installation;
 import dev.kiln.home.Listening;
+import dev.kiln.home.PythonEnvironment;
 import dev.kiln.home.Tokens;
 import dev.kiln.runner.FastStart;
 import java.io.IOException;

@@ -225,9 +225,12 @@ public final class Kernel implements AutoCloseable {
     return askForEditor(
         () -> {
           Optional<MagicCall> call = MagicCall.parse(typed.cell().code());
-          return call.isPresent()
-              ? magics.find(call.get().magicName()).map(Magic::usage)
-              : java.assistant().inspect(typed, output::filtered);
+          if (call.isEmpty()) {
+            return java.assistant().inspect(typed, output::filtered);
+          }
+          Code body =
+              new Code(typed.cell(), Math.min(call.get().body().start(), typed.end()), typed.end());
+          return Optional.of(output.filtered(magics.require(call.get().magicName()).inspect(body)));
         },
         Optional.empty());
   }

@@ -43,6 +43,11 @@ public interface Magic {
     return false;
   }
 
+  /** Describes what stands at the end of a body, or else the magic. */
+  default String inspect(Code typed) throws Exception {
+    return usage();
+  }
+
   /** Completes a body that ends at the cursor. */
   default Completions complete(Code typed) throws Exception {
     return Completions.none(typed.end());

@@ -8,7 +8,6 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.ToIntFunction;
 import java.util.function.ToLongFunction;
@@ -16,7 +15,6 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** The magics that a kernel knows. */
 public final class Magics {
-  private static final Set<String> OTHER_LANGUAGES = Set.of("python", "py", "scala", "r", "pip");
 
   private final Map<String, Magic> byName = new TreeMap<>();
   private final Map<String, String> aliases = new HashMap<>();
@@ -43,8 +41,8 @@ public final class Magics {
   }
 
   private String explainUnknown(String name) {
-    if (OTHER_LANGUAGES.contains(name)) {
-      return "Kiln can't run %" + name + " cells. Rewrite this one in Java, %sql or %sh.";
+    if (name.equals("r")) {
+      return "Kiln has no R. Rewrite this cell in Java, %python, %scala or %sql.";
     }
     ToIntFunction<String> distance =
         known -> LevenshteinDistance.getDefaultInstance().apply(name, known);

@@ -1,5 +1,7 @@
 package dev.kiln.spark;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.kiln.dbfs.DbfsFileSystem;
 import dev.kiln.home.Home;
 import dev.kiln.home.Tokens;
@@ -17,6 +19,7 @@ import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -46,6 +49,14 @@ public final class TestSession implements BeforeEachCallback {
         .map(row -> String.valueOf(row.get(0)))
         .sorted()
         .toList();
+  }
+
+  /** A query's rows as sorted text, such as {@code [a,1] [b,2]}. */
+  public static String rows(String query) {
+    return SPARK.sql(query).collectAsList().stream()
+        .map(Row::toString)
+        .sorted()
+        .collect(joining(" "));
   }
 
   /** Runs statements that are separated by semicolons. */

@@ -8,6 +8,10 @@ import dev.kiln.kernel.Kernel;
 import dev.kiln.kernel.loading.CellClassLoader;
 import dev.kiln.kernel.output.Output;
 import dev.kiln.kernel.runtime.Threads;
+import dev.kiln.languages.Host;
+import dev.kiln.languages.python.Python;
+import dev.kiln.languages.python.PythonMagic;
+import dev.kiln.languages.scala.ScalaMagic;
 import dev.kiln.magics.dbutils.Data;
 import dev.kiln.magics.dbutils.DbUtils;
 import dev.kiln.magics.dbutils.Fs;
@@ -57,6 +61,7 @@ public final class NotebookContext implements AutoCloseable {
   private final Display display;
   private final Exercises exercises;
   private final LibraryInstaller installer;
+  private final Python python;
 
   // Cells may assign these, as programs that are pasted in often do.
   private volatile @Nullable SparkSession spark;
@@ -84,6 +89,11 @@ public final class NotebookContext implements AutoCloseable {
             new Widgets(new WidgetInputs(output, parent == null)),
             new Data(display),
             new NotebookUtils(stack, this::useChild));
+    Host host =
+        new Host(kernel, session, dbutils, display, isChild, workspace.libraries()::jarsOfUser);
+    python = new Python(host, workspace.home(), workspace.installation(), workspace.scratch());
+    PythonMagic.addTo(kernel.magics(), python);
+    kernel.magics().add(new ScalaMagic(host));
     equipKernel(stack);
     workspace.opened(this);
   }
@@ -117,6 +127,7 @@ public final class NotebookContext implements AutoCloseable {
   public void close() {
     workspace.closed(this);
     try {
+      python.close();
       session.close();
     } finally {
       kernel.close();

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.tree.ClassNode;
 
 /** The changes that every cell class gets before it is loaded. */
@@ -44,22 +45,39 @@ public final class Instrumenter {
     listeners.add(listener);
   }
 
+  /**
+   * Loads the classes of another language's compiler, which only become stoppable and redirected.
+   */
+  public void loadForeign(List<byte[]> classFiles) {
+    List<ClassNode> batch =
+        classFiles.stream()
+            .map(bytes -> ClassFiles.parse(bytes, ClassReader.EXPAND_FRAMES))
+            .toList();
+    batch.forEach(this::guard);
+    define(batch);
+  }
+
   /** {@code afterGraph} adds code that the {@link CodeGraph} must not take for the author's. */
   void load(List<ClassNode> batch, Runnable afterGraph) {
     batch.forEach(loader.graph()::add);
     batch.forEach(CarriedStatics::reportInitialization);
     afterGraph.run();
-    for (ClassNode type : batch) {
-      type.methods.forEach(redirects::apply);
-      type.methods.forEach(Checkpoints::insert);
-    }
+    batch.forEach(this::guard);
     adapters.forEach(adapter -> adapter.accept(batch));
 
     packageAccess.apply(batch);
+    batch.forEach(LambdaDeserializer::add);
+    define(batch);
+  }
+
+  private void guard(ClassNode type) {
+    type.methods.forEach(redirects::apply);
+    type.methods.forEach(Checkpoints::insert);
+  }
+
+  private void define(List<ClassNode> batch) {
     Map<String, byte[]> finished = new HashMap<>();
     for (ClassNode type : batch) {
-
-      LambdaDeserializer.add(type);
       finished.put(type.name, ClassFiles.write(type));
     }
     loader.add(finished);

@@ -190,11 +190,7 @@ public final class ErrorReports {
   private Optional<String> hint(List<Throwable> chain) {
     return IntStream.range(0, chain.size())
         .mapToObj(i -> chain.get(chain.size() - 1 - i))
-        .flatMap(
-            failure ->
-                failure instanceof FailedAt at
-                    ? at.hint().stream()
-                    : advice.stream().flatMap(each -> each.hint(failure).stream()))
+        .flatMap(failure -> advice.stream().flatMap(each -> each.hint(failure).stream()))
         .findFirst();
   }
 

@@ -279,7 +279,8 @@ public final class Output {
     batcher.flush();
   }
 
-  Optional<String> readLine() throws InterruptedException {
+  /** Asks the user for a line, if the front end can. */
+  public Optional<String> readLine() throws InterruptedException {
     Frontend asked;
     synchronized (this) {
       finish();

@@ -12,7 +12,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a script, and whatever it calls, a real {@code /dbfs}, in a Linux mount namespace. */
-final class DbfsNamespace {
+public final class DbfsNamespace {
   /** In a namespace, setuid programs gain nothing, and what is mounted is gone with the script. */
   private static final Set<String> NEED_THE_SYSTEM =
       Set.of("sudo", "su", "doas", "pkexec", "mount", "umount", "fusermount", "fusermount3");
@@ -21,9 +21,14 @@ final class DbfsNamespace {
   private final Path mountPoint;
   private @Nullable Boolean allowed;
 
-  DbfsNamespace(Path dbfs, Path scratch) {
+  public DbfsNamespace(Path dbfs, Path scratch) {
     this.dbfs = dbfs;
     this.mountPoint = scratch.resolve("shell-root");
+  }
+
+  /** Whether the machine's own {@code /dbfs} is the home's, as in Kiln's Docker image. */
+  public boolean isNeedless() throws IOException {
+    return Files.exists(Path.of("/dbfs")) && Files.isSameFile(Path.of("/dbfs"), dbfs);
   }
 
   /** The words to put before the command that runs a script, or empty where it can't have one. */
@@ -31,6 +36,11 @@ final class DbfsNamespace {
     if (ShellWords.of(script).stream().anyMatch(word -> needsTheSystem(word, script))) {
       return Optional.empty();
     }
+    return prefixIfAllowed();
+  }
+
+  /** The same for any command. */
+  public Optional<List<String>> prefixIfAllowed() throws IOException, InterruptedException {
     if (allowed == null) {
       allowed = isAllowed();
     }

@@ -67,7 +67,7 @@ public final class ShellMagic implements Magic {
     List<String> stores = folder.outOfReach();
     String script = body.text().substring(options.end()).replace("\r\n", "\n");
     List<String> command = new ArrayList<>();
-    if (!hasRealDbfs()) {
+    if (!namespace.isNeedless()) {
       Optional<List<String>> prefix =
           options.group(2) == null ? namespace.prefixFor(script) : Optional.empty();
       prefix.ifPresent(command::addAll);
@@ -91,7 +91,7 @@ public final class ShellMagic implements Magic {
       }
       if (status != 0) {
         problems.add("The script ended with exit status " + status + ".");
-        if (!inNamespace && !hasRealDbfs() && body.text().contains(DBFS)) {
+        if (!inNamespace && !namespace.isNeedless() && body.text().contains(DBFS)) {
           problems.add(
               "This script had no real /dbfs. What it calls or writes out must use $DBFS_ROOT.");
         }
@@ -132,11 +132,6 @@ public final class ShellMagic implements Magic {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-  }
-
-  /** As in Kiln's Docker image. */
-  private boolean hasRealDbfs() throws IOException {
-    return Files.exists(Path.of(DBFS)) && Files.isSameFile(Path.of(DBFS), home.dbfs());
   }
 
   /** The DBFS folder under a name that needs no quoting, wherever in a script it stands. */

@@ -46,7 +46,7 @@ public record SqlMagic(
       try {
         endedInTable = run(session, statement);
       } catch (Exception e) {
-        throw new FailedAt(body.at(positionOf(e, statement)), e, hintFor(e, statement));
+        throw new FailedAt(body.at(positionOf(e, statement)), e);
       }
     }
     return endedInTable ? Optional.empty() : Optional.of(MimeBundle.text("OK"));
@@ -86,12 +86,6 @@ public record SqlMagic(
         .removeIf(
             name -> !sql.contains(":" + name) && !sql.contains(":" + SqlText.quoteName(name)));
     return session.sql(sql, bound);
-  }
-
-  private static Optional<String> hintFor(Exception failure, SqlStatement statement) {
-    return failure instanceof AnalysisException
-        ? DatabricksSql.usedIn(statement.text()).stream().findFirst().map(DatabricksSql::hint)
-        : Optional.empty();
   }
 
   /** The start of the line that Spark blames, or else of the statement. */

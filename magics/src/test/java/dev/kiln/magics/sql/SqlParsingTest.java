@@ -98,25 +98,6 @@ class SqlParsingTest {
     }
   }
 
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      quoteCharacter = '~',
-      value = {
-        "SELECT * FROM t qualify rank() OVER (ORDER BY a) = 1| [QUALIFY]",
-        "CREATE OR REPLACE TABLE a DEEP CLONE b; CREATE TABLE a CLONE b| [DEEP_CLONE]",
-        "CREATE TABLE a SHALLOW CLONE b| []",
-        "/* c */ COPY INTO t FROM '/a'| [COPY_INTO]",
-        "CREATE INCREMENTAL LIVE TABLE t AS SELECT * FROM cloud_files('/a')| [LIVE_TABLES, READ_FILES]",
-        "SELECT iff(a, 1, 2) FROM (DESCRIBE HISTORY hive_metastore.d.t)| [DESCRIBE_AS_TABLE, IFF, HIVE_METASTORE]",
-        "CREATE TABLE clone AS SELECT clone, qualify, rank() OVER (ORDER BY a) FROM t| []",
-        "SELECT * FROM t@v12| [VERSION_SUFFIX]",
-        "SELECT ' QUALIFY ', `qualify` -- COPY INTO t| []"
-      })
-  void knowsWhatOnlyDatabricksHas(String sql, String used) {
-    assertThat(DatabricksSql.usedIn(sql)).hasToString(used);
-  }
-
   @Provide
   Arbitrary<List<String>> statements() {
     return Arbitraries.of(STATEMENTS).list().ofMaxSize(4);

@@ -2,7 +2,7 @@ package dev.kiln.workshop.seats;
 
 import dev.kiln.home.Home;
 import dev.kiln.home.Installation;
-import dev.kiln.jupyter.PythonEnvironment;
+import dev.kiln.home.PythonEnvironment;
 import dev.kiln.workshop.seats.Workshop.Seat;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -37,8 +37,6 @@ public final class SparkAdvice implements ErrorAdvice {
           "CAST_INVALID_INPUT", BAD_CAST,
           "CAST_OVERFLOW", BAD_CAST,
           "DIVIDE_BY_ZERO", "ANSI mode refuses to divide by zero. try_divide gives NULL instead.",
-          "DELTA_UNSUPPORTED_SUBQUERY",
-              "Open-source Delta takes a subquery only as the source of a MERGE INTO, which can update and delete too.",
           "UNBOUND_SQL_PARAMETER",
               "In %sql, :name is a widget's value. Define it with dbutils.widgets.text(name, default).");
 
@@ -81,10 +79,7 @@ public final class SparkAdvice implements ErrorAdvice {
               + home.sparkDefaultsFile()
               + " and restart the kernel.");
     }
-    if (message.contains("COLUMN_IS_NOT_VARIANT_TYPE")) {
-      return Optional.of(
-          "column:field takes a VARIANT here. For JSON in a string, write parse_json(column):field.");
-    }
+
     if (message.contains("stopped SparkContext")) {
       return Optional.of(
           "This belongs to a session that was stopped. Make it again from spark, or from SparkSession.active().");

@@ -29,8 +29,7 @@ class AdviceTest {
       %sql SELECT CAST('x' AS INT) ⇒ try_cast
       spark.range(1).select("di") ⇒ `id`
       %slq SELECT 1 ⇒ Did you mean %sql?
-      %python
-        print(1) ⇒ can't run %python
+      %r print(1) ⇒ Kiln has no R
       var text = "a"; var text = text + "b"; ⇒ leave out var
       """)
   void aMistakeIsToldInFewLinesAndTheKernelLives(String cell, String wanted) {
@@ -45,17 +44,6 @@ class AdviceTest {
     NOTEBOOK.run("record Point(int x) {} Point corner = new Point(4);");
     NOTEBOOK.run("record Point(int x, int y) {}");
     assertThat(NOTEBOOK.error("Point mixed = corner;")).contains("mixes its two versions");
-  }
-
-  @ParameterizedTest
-  @Rows(
-      """
-      SELECT * FROM range(1) QUALIFY rank() OVER (ORDER BY id) = 1 ⇒ Only Databricks has QUALIFY
-      SELECT j:a FROM VALUES ('{}') t(j) ⇒ column:field takes a VARIANT
-      CREATE TABLE pruned (n INT); DELETE FROM pruned WHERE n IN (SELECT 1) ⇒ Open-source Delta takes a subquery
-      """)
-  void whatOnlyDatabricksHasGetsAHint(String statement, String hint) {
-    assertThat(NOTEBOOK.error("%sql " + statement)).contains("Hint: " + hint);
   }
 
   @ParameterizedTest

@@ -29,6 +29,9 @@ import scala.jdk.javaapi.OptionConverters;
 public final class CatalogSettings {
   private static final String PREFIX = "spark.sql.catalog.";
 
+  /** What Databricks calls the session's catalog. */
+  private static final String DATABRICKS_NAME = "hive_metastore";
+
   private static final Set<String> ICEBERG =
       Set.of(SparkCatalog.class.getName(), HomeIcebergCatalog.class.getName());
 
@@ -53,6 +56,9 @@ public final class CatalogSettings {
     now.forEach((name, settings) -> turnOffIcebergCache(session, name, settings));
 
     CatalogManager manager = session.sessionState().catalogManager();
+    if (!now.containsKey(DATABRICKS_NAME) && !LAST_SEEN.containsKey(manager)) {
+      loadedBy(manager).put(DATABRICKS_NAME, manager.v2SessionCatalog());
+    }
     Map<String, Map<String, String>> before = requireNonNullElse(LAST_SEEN.put(manager, now), now);
     before.forEach(
         (name, settings) -> {
@@ -60,6 +66,9 @@ public final class CatalogSettings {
             unload(manager, name);
           }
         });
+    if (now.containsKey(DATABRICKS_NAME) && !before.containsKey(DATABRICKS_NAME)) {
+      loadedBy(manager).remove(DATABRICKS_NAME);
+    }
   }
 
   /** Refuses a write that was aimed at a catalog before its settings changed. */
@@ -94,13 +103,16 @@ public final class CatalogSettings {
     }
   }
 
-  @SuppressWarnings("unchecked")
   private static void unload(CatalogManager manager, String name) {
     synchronized (manager) {
-      var loaded =
-          (scala.collection.mutable.Map<String, CatalogPlugin>)
-              PrivateFields.get(CatalogManager.class, manager, "catalogs");
-      loaded.remove(name).foreach(OUTDATED::add);
+      loadedBy(manager).remove(name).foreach(OUTDATED::add);
     }
+  }
+
+  @SuppressWarnings("unchecked")
+  private static scala.collection.mutable.Map<String, CatalogPlugin> loadedBy(
+      CatalogManager manager) {
+    return (scala.collection.mutable.Map<String, CatalogPlugin>)
+        PrivateFields.get(CatalogManager.class, manager, "catalogs");
   }
 }

@@ -2,6 +2,7 @@ package dev.kiln.spark.engine.internal;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.kiln.spark.interop.internal.Plans;
 import dev.kiln.spark.interop.internal.Scala;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -30,7 +31,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Offset;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.types.DatetimeType;
-import scala.Option;
 import scala.PartialFunction;
 import scala.collection.immutable.Seq;
 
@@ -117,7 +117,7 @@ final class CometPlan {
       Expression value = column instanceof Alias alias ? alias.child() : (Expression) column;
 
       result.add(
-          alias(
+          Plans.alias(
               leftToSpark(aggregated ? withArgumentsIn(arguments, value) : value),
               column.name(),
               column.exprId()));
@@ -131,8 +131,7 @@ final class CometPlan {
         || value instanceof AttributeReference
         || value instanceof SubqueryExpression) {
       return arguments
-          .computeIfAbsent(
-              value, each -> alias(each, "c" + arguments.size(), NamedExpression.newExprId()))
+          .computeIfAbsent(value, each -> Plans.alias(each, "c" + arguments.size()))
           .toAttribute();
     }
     return value.mapChildren(child -> withArgumentsIn(arguments, child));
@@ -153,9 +152,5 @@ final class CometPlan {
 
   private static boolean isLimit(LogicalPlan plan) {
     return plan instanceof GlobalLimit || plan instanceof LocalLimit || plan instanceof Offset;
-  }
-
-  private static Alias alias(Expression value, String name, ExprId id) {
-    return new Alias(value, name, id, Scala.seq(List.of()), Option.empty(), Scala.seq(List.of()));
   }
 }

@@ -69,11 +69,7 @@ public final class DatabricksOptions {
               "Read files with different columns apart, and join them with unionByName(other, true)."),
           new Missing(
               "ignoredPathSegmentRegex", FILES, "^[._]", "Choose files with pathGlobFilter."),
-          new Missing(
-              "cloudFiles.",
-              ALL,
-              "",
-              "Spark's own file stream takes a schema and maxFilesPerTrigger."),
+          new Missing("cloudFiles.", ALL, "", "It belongs to readStream.format(\"cloudFiles\")."),
           new Missing("clusterByAuto", ALL, "false", "Name the columns with clusterBy."),
           new Missing("replaceWhere", FILES, "", USE_DELTA),
           new Missing("replaceOn", FILES, "", USE_DELTA),

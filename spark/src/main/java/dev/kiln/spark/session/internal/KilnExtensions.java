@@ -5,6 +5,7 @@ import dev.kiln.spark.catalog.internal.DeltaShowCreateTable;
 import dev.kiln.spark.catalog.internal.FreshListings;
 import dev.kiln.spark.catalog.internal.IcebergProvider;
 import dev.kiln.spark.delta.internal.DeltaScans;
+import dev.kiln.spark.dialect.internal.DatabricksExtensions;
 import dev.kiln.spark.engine.internal.EngineChoice;
 import dev.kiln.spark.interop.internal.Scala;
 import dev.kiln.spark.options.internal.DatabricksOptions;
@@ -27,6 +28,7 @@ public final class KilnExtensions implements SparkSessionExtensionsProvider {
    */
   public static final List<String> ALL =
       List.of(
+          DatabricksExtensions.class.getName(),
           DeltaScans.class.getName(),
           "io.delta.sql.DeltaSparkSessionExtension",
           "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",

@@ -1,11 +1,8 @@
-package dev.kiln.jupyter;
+package dev.kiln.home;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.kiln.home.FileLocks;
-import dev.kiln.home.Home;
-import dev.kiln.home.Installation;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -15,20 +12,24 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.concurrent.CancellationException;
 import java.util.stream.Stream;
 
 /** A Python environment in the cache, made by whichever tool the machine has. */
 public enum PythonEnvironment {
-  LAB("JupyterLab", "micromamba, mamba, conda, uv, python3"),
+  LAB("JupyterLab", "jupyter/lab-requirements.txt", "micromamba, mamba, conda, uv, python3"),
+  PYSPARK("PySpark", "python/requirements.txt", "micromamba, mamba, conda, uv, python3"),
   /** Its proxy runs on Node.js, which only the conda tools can bring. */
-  HUB("JupyterHub", "micromamba, mamba, conda");
+  HUB("JupyterHub", "jupyter/hub-requirements.txt", "micromamba, mamba, conda");
 
   private static final String PYTHON = "python>=3.10";
 
   private final String title;
+  private final String requirements;
   private final String tools;
 
-  PythonEnvironment(String title, String tools) {
+  PythonEnvironment(String title, String requirements, String tools) {
+    this.requirements = requirements;
     this.title = title;
     this.tools = tools;
   }
@@ -47,6 +48,13 @@ public enum PythonEnvironment {
   public Path ensure(Path cache) throws IOException {
     Path environment = folderIn(cache);
     if (existing(cache).isEmpty()) {
+      if (Files.exists(cache) && !Files.isWritable(cache)) {
+        throw new IOException(
+            title
+                + " is not installed in "
+                + cache
+                + ", and this user can't write there. Its owner can run `kiln setup`.");
+      }
       FileLocks.run(
           Files.createDirectories(cache).resolve(lowerName() + ".lock"),
           () -> createUnlessMadeMeanwhile(cache));
@@ -63,7 +71,9 @@ public enum PythonEnvironment {
           title
               + " needs one of these on the PATH, and there is none: "
               + tools
-              + ". `kiln run` works without.");
+              + (this == PYSPARK
+                  ? ". Or set KILN_PYTHON to a Python that has it."
+                  : ". `kiln run` works without."));
     }
     return present;
   }
@@ -73,9 +83,7 @@ public enum PythonEnvironment {
   }
 
   private List<String> packages() throws IOException {
-    return Files.readAllLines(
-            Installation.current().shared("jupyter/" + lowerName() + "-requirements.txt"))
-        .stream()
+    return Files.readAllLines(Installation.current().shared(requirements)).stream()
         .filter(line -> !line.isBlank() && !line.startsWith("#"))
         .toList();
   }
@@ -106,7 +114,7 @@ public enum PythonEnvironment {
               + " into "
               + environment
               + ". This takes a minute or two, once.");
-      org.apache.commons.io.FileUtils.deleteDirectory(environment.toFile());
+      succeeds(List.of("rm", "-rf", "--", environment.toString()));
       if (steps(tool, environment.toString(), packages()).stream()
           .allMatch(PythonEnvironment::succeeds)) {
         return;
@@ -134,11 +142,13 @@ public enum PythonEnvironment {
       default ->
           List.of(
               with(
-                  packages,
+                  // The whole package would bring Qt.
+                  packages.stream()
+                      .map(name -> name.replaceFirst("^matplotlib\\b", "matplotlib-base"))
+                      .toList(),
                   program,
                   "create",
                   "--yes",
-                  "--quiet",
                   "--prefix",
                   environment,
                   "--override-channels",
@@ -152,12 +162,27 @@ public enum PythonEnvironment {
     return Stream.concat(Arrays.stream(command), packages.stream()).toList();
   }
 
+  /** Its progress goes through {@code System.err}, which in a kernel is the running cell. */
   private static boolean succeeds(List<String> command) {
     try {
-      return new ProcessBuilder(command).inheritIO().start().onExit().join().exitValue() == 0;
+      Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+      process.getOutputStream().close();
+      Thread progress =
+          new Thread(
+              () -> process.inputReader().lines().forEach(System.err::println), "kiln-install");
+      progress.start();
+      try {
+        progress.join();
+        return process.waitFor() == 0;
+      } finally {
+        process.toHandle().destroy();
+      }
     } catch (IOException e) {
       System.err.println("kiln: " + e.getMessage());
       return false;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("The installation was interrupted.");
     }
   }
 
