@@ -24,17 +24,10 @@ final class ReadyNames(host: Host) {
   def display(value: Any, maxRows: Int = Display.DEFAULT_ROWS): Unit = {
     val shown = value match {
       case entries: collection.Map[_, _] => entries.asJava
-      case items: Iterable[_] => items.view.map(byField).asJava
-      case items: Array[_] => items.view.map(byField).asJava
+      case items: Iterable[_] => items.asJava
       case other => other
     }
     val _ = host.display.show(shown, maxRows)
-  }
-
-  private def byField(item: Any): Any = item match {
-    case fields: Product if !item.isInstanceOf[Iterable[_]] && fields.productArity > 0 =>
-      collection.immutable.ListMap.from(fields.productElementNames.zip(fields.productIterator)).asJava
-    case other => other
   }
 }
 

@@ -51,6 +51,7 @@ public record Host(
     Throwable placed = failure;
     for (Location place : places) {
       placed = new FailedAt(place, placed);
+      placed.setStackTrace(new StackTraceElement[0]);
     }
     if (placed instanceof Error error) {
       throw error;

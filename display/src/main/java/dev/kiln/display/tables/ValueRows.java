@@ -94,9 +94,18 @@ public final class ValueRows {
               .map(entry -> new Part(String.valueOf(entry.getKey()), entry.getValue()))
               .toList());
     }
-    return item instanceof scala.Product tuple
-            && item.getClass().getName().startsWith("scala.Tuple")
-        ? parts(tuple.productArity(), i -> new Part("_" + (i + 1), tuple.productElement(i)))
+    // Scala's tuples and case classes. Its lists and options are products too.
+    return item instanceof scala.Product fields
+            && fields.productArity() > 0
+            && !(item instanceof scala.collection.IterableOnce<?>)
+        ? parts(
+            fields.productArity(),
+            i ->
+                new Part(
+                    fields.productElementName(i).isEmpty()
+                        ? "_" + (i + 1)
+                        : fields.productElementName(i),
+                    fields.productElement(i)))
         : Optional.empty();
   }
 

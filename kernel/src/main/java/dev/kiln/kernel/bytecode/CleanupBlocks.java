@@ -125,7 +125,9 @@ final class CleanupBlocks {
 
   private void findFinally(LabelNode handler) {
     int start = positionOf(handler) + 1;
-    if (!(code.get(start - 1) instanceof VarInsnNode store) || start >= code.size()) {
+    if (!(code.get(start - 1) instanceof VarInsnNode store)
+        || store.getOpcode() != Opcodes.ASTORE
+        || start >= code.size()) {
       return;
     }
     int end = start;

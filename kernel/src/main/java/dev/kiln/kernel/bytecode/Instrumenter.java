@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.tree.ClassNode;
 
 /** The changes that every cell class gets before it is loaded. */
@@ -49,10 +48,7 @@ public final class Instrumenter {
    * Loads the classes of another language's compiler, which only become stoppable and redirected.
    */
   public void loadForeign(List<byte[]> classFiles) {
-    List<ClassNode> batch =
-        classFiles.stream()
-            .map(bytes -> ClassFiles.parse(bytes, ClassReader.EXPAND_FRAMES))
-            .toList();
+    List<ClassNode> batch = classFiles.stream().map(bytes -> ClassFiles.parse(bytes, 0)).toList();
     batch.forEach(this::guard);
     define(batch);
   }

@@ -49,7 +49,9 @@ final class PythonErrors implements ErrorAdvice {
         failure);
   }
 
-  /** A worker's traceback, cut to the exception and the cell's line. */
+  /**
+   * A worker's traceback, cut to the exception. Where no frames tell the cell's line, this does.
+   */
   @Override
   public Optional<String> message(Throwable failure) {
     boolean isWorkers =
@@ -75,7 +77,8 @@ final class PythonErrors implements ErrorAdvice {
                           + place.lineText().strip())
               .orElse(where);
     }
-    return Optional.of(traceback.substring(end).strip() + where);
+    return Optional.of(
+        traceback.substring(end).strip() + (failure instanceof RaisedInPython ? "" : where));
   }
 
   private Optional<Location> placeOf(String file, int line) {

@@ -43,6 +43,8 @@ import scala.util.Either;
  * do, so that tasks find them and an interrupt stops them.
  */
 public final class ScalaInterpreter {
+  private static final Pattern PACKAGE =
+      Pattern.compile("(?:\\s++|//[^\\n]*+|(?s:/\\*.*?\\*/))*+package\\s");
   private static final Pattern LINE_CLASS = Pattern.compile("\\$line(\\d+)\\.\\$read.*");
 
   /**
@@ -61,7 +63,8 @@ public final class ScalaInterpreter {
   public ScalaInterpreter(JavaEvaluator evaluator) {
     this.evaluator = evaluator;
     Settings settings = new Settings();
-    settings.processArgumentString("-usejavacp -Yrepl-class-based -nowarn");
+    // The optimizer would drop the finally block of a loop that only an interrupt can end.
+    settings.processArgumentString("-usejavacp -Yrepl-class-based -nowarn -opt:none");
     reporter = new ScalaReporter(settings);
     interpreter = new IMain(settings, Option.apply(evaluator.classLoader()), settings, reporter);
     interpreter.initializeCompiler();
@@ -124,8 +127,7 @@ public final class ScalaInterpreter {
   /** Empty for a cell with nothing to run: one that has no code, or that declares a package. */
   private Optional<IMain.Request> compile(Code code) {
     reporter.begin();
-    if (interpreter.isPackaged(code.text())) {
-      reporter.begin();
+    if (PACKAGE.matcher(code.text()).lookingAt()) {
       interpreter.compileSources(
           Scala.seq(
               List.<SourceFile>of(
@@ -135,7 +137,6 @@ public final class ScalaInterpreter {
       loadNewClasses();
       return Optional.empty();
     }
-    reporter.begin();
     int previous = LINES.getAndAdd(2);
     while (((Naming) interpreter.naming()).freshLineId() < previous + 1) {
       // The interpreter's counter can only be stepped.
