@@ -7,6 +7,7 @@ from pathlib import Path
 
 import comparisons
 import growth
+import guests
 import starts
 import tables
 from contenders import CORES, HEAP, Contenders
@@ -21,6 +22,7 @@ GROUPS = {
     "first-table": starts.start_on_a_table,
     "headless": comparisons.headless,
     "cell": comparisons.java_cell,
+    "python": guests.python_cells,
     "queries": comparisons.queries,
     "compiled": comparisons.against_a_jar,
     "growth": growth.all_sizes,

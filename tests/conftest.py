@@ -12,7 +12,7 @@ from support import eventually
 def pytest_collection_modifyitems(items):
     """A file's tests share a worker, and so do all that need the cluster."""
     for item in items:
-        needs_cluster = item.path.stem in ("test_tasks", "test_differential", "test_comet")
+        needs_cluster = item.path.stem in ("test_tasks", "test_differential", "test_comet", "test_languages")
         item.add_marker(pytest.mark.xdist_group("cluster" if needs_cluster else item.path.stem))
 
 

@@ -67,6 +67,7 @@ def own_disk(tmp_path):
         yield disk, [need("nsenter"), f"--target={holder.pid}", "--user", "--mount", "--preserve-credentials"]
 
 
+@pytest.mark.slow
 def test_a_full_and_then_read_only_disk(own_disk, tmp_path):
     disk, inside = own_disk
 
@@ -167,6 +168,7 @@ def test_a_newer_jdk_has_its_language_and_warns_of_nothing(home, tmp_path, versi
     assert "warning" not in (printed + done.stdout + done.stderr).lower()
 
 
+@pytest.mark.slow
 def test_a_small_heap_in_a_locale_with_its_own_letters_and_digits(tmp_path):
     """One kernel for both, since each needs JVM settings of its own."""
     locale = "-Duser.language=tr -Duser.country=TR -Duser.language.format=ar -Duser.country.format=EG"

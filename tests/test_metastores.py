@@ -1,5 +1,7 @@
 """Metastores other than the home's own."""
 
+import pytest
+
 from kiln_client import Kernel, service_pid
 from servers import postgres, thrift_metastore
 
@@ -26,6 +28,7 @@ def test_postgresql(home, tmp_path):
     assert service_pid(home) is None
 
 
+@pytest.mark.slow
 def test_a_thrift_metastore_for_the_session_and_for_an_iceberg_catalog(home, tmp_path):
     with thrift_metastore(tmp_path) as uri:
         write_site(home, "hive-site.xml", {"hive.metastore.uris": uri})

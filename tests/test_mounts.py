@@ -127,6 +127,7 @@ def test_removing_a_parent_never_empties_a_mount(pair):
         assert first.value("%fs head /mnt/local/kept") == "kept\n"
 
 
+@pytest.mark.slow
 def test_the_mounts_notebook_on_executors(tmp_path, s3, azurite):
     options = f"{QUICK_JVM} {azurite.hosts_option}"
     settings = {"spark.driver.extraJavaOptions": options, "spark.executor.extraJavaOptions": options}

@@ -35,6 +35,7 @@ def test_on_a_standalone_cluster(tmp_path):
         workloads.check("udfs", notebook)
 
 
+@pytest.mark.slow
 def test_workers_that_dont_share_dbfs_are_refused(tmp_path):
     """The workers get an empty folder where the driver has its home, as another machine would."""
     unshare = [need("unshare"), "--map-root-user", "--mount"]

@@ -75,7 +75,7 @@ def test_the_package_runs_a_notebook_with_no_network(user):
 
 def test_the_package_installs_its_kernel_and_opens_the_lab(user):
     # A cache that has JupyterLab and can't be written spares a download and a second class archive.
-    shared = Path(kiln("setup").stdout.strip().split(" ready in ")[1])
+    shared = Path(kiln("setup", "--no-python").stdout.strip().split(" ready in ")[1])
     cache = user.home / "cache"
     cache.mkdir()
     for lab in shared.glob("lab-*"):
@@ -94,6 +94,7 @@ def test_the_package_installs_its_kernel_and_opens_the_lab(user):
         assert page.run('Path.of("é").toAbsolutePath()').result == str(user.home / "lessons/é")
 
 
+@pytest.mark.slow
 def test_a_fresh_clone(outside, home):
     subprocess.run(["git", "clone", "--quiet", CHECKOUT.as_uri(), outside / "a clone"], check=True)
     (outside / "kiln").symlink_to("a clone/kiln")
@@ -125,6 +126,7 @@ def test_a_compose_file_is_valid_and_wants_its_secrets(name):
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="the image is built by root")
+@pytest.mark.slow
 def test_the_images_scripts(outside):
     """They run on a throwaway layer over this machine's root, as they would on the base image's."""
     enter = """

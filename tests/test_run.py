@@ -167,8 +167,8 @@ def test_an_archive_runs_and_is_checked_against_databricks_results(home, tmp_pat
             ('%run "./set up"', None),
             (typed, saved),
             ("SELECT 1", table(["integer"], [[2]])),
-            ("%python print(1)", None),
-            ("COPY INTO t FROM '/a'", None),
+            ("%r print(1)", None),
+            ("GRANT SELECT ON t TO `all`", None),
         ]
         archive.writestr(
             "p/main.sql", notebook(*main, widgets={"n": {"currentValue": "2", "widgetInfo": {"widgetType": "text"}}})
@@ -177,11 +177,11 @@ def test_an_archive_runs_and_is_checked_against_databricks_results(home, tmp_pat
     assert [line.split()[5] for line in run.stdout.splitlines() if "main: cell " in line] == ["ok"] * 3 + [
         "failed"
     ] * 2, run.stdout
-    assert "can't run %python" in run.stdout
+    assert "Kiln has no R" in run.stdout
 
     imported = kiln("import", tmp_path / "a.dbc", tmp_path / "out")
-    assert "Python cells, kept but not runnable: 5" in imported.stdout
-    assert "cells with COPY INTO, which only Databricks has: 6\n" in imported.stdout
+    assert "cells with R, which Kiln lacks: 5" in imported.stdout
+    assert "cells with grants, which Kiln lacks: 6\n" in imported.stdout
     sources = [cell.source for cell in read_notebook(tmp_path / "out/p/main.ipynb").cells]
     assert sources[3] == "%sql\nSELECT 1"
     assert "--force" in kiln("import", tmp_path / "a.dbc", tmp_path / "out").stderr

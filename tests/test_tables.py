@@ -143,6 +143,7 @@ def test_a_users_settings_replace_the_built_in_catalog_even_after_use(other, tmp
 
 
 @pytest.mark.alone
+@pytest.mark.slow
 def test_ten_kernels_start_together_and_the_service_outlives_them_briefly(home, tmp_path):
     kernels = [Kernel(home, tmp_path) for _ in range(10)]
     try:

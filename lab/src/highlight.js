@@ -3,6 +3,10 @@ const JAVA = "text/x-java";
 /** @type {Record<string, string>} */
 const LANGUAGES = {
   sql: "text/x-sql",
+  python: "text/x-ipython",
+  py: "text/x-ipython",
+  pip: "text/plain",
+  scala: "text/x-scala",
   sh: "text/x-sh",
   md: "text/x-ipythongfm",
   fs: "text/plain",

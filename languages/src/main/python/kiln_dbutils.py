@@ -18,7 +18,7 @@ MODULES = ("fs", "secrets", "widgets", "data", "notebook")
 SYNONYMS = {"from": ("source", "src"), "to": ("dest", "dst"), "dir": ("path",), "file": ("path",)}
 
 # For the parameters of mount that stand between those that are given.
-DEFAULTS = {"encryptionType": "", "owner": None, "extraConfigs": {}}
+DEFAULTS: dict[str, Any] = {"encryptionType": "", "owner": None, "extraConfigs": {}}
 
 
 class FileInfo(namedtuple("FileInfo", ["path", "name", "size", "modificationTime"])):
@@ -97,7 +97,7 @@ class Utility:
         return [kind(*(each[field] for field in kind._fields)) for each in records["values"]]
 
 
-def dbutils_of(bridge: Any, restart: Callable[[], None]) -> Utility:
+def dbutils_of(bridge: Any, restart: Callable[[], None]) -> Any:
     dbutils = Utility(bridge, "")
     vars(dbutils).update(
         {name: Utility(bridge, name) for name in MODULES}, library=SimpleNamespace(restartPython=restart)

@@ -12,6 +12,7 @@ from pyspark import SparkConf, SparkContext
 from pyspark.sql import Row, SparkSession, SQLContext
 from pyspark.sql.classic.dataframe import DataFrame
 from pyspark.sql.functions import udf
+from pyspark.sql.streaming import DataStreamWriter
 
 from kiln_dbutils import dbutils_of
 from kiln_shell import Shell
@@ -37,6 +38,8 @@ class ReadyNames:
             }
         )
         vars(builtins)["display"] = shell.user_ns["display"] = self.display
+        # Databricks' PySpark has these two.
+        DataStreamWriter.table = DataStreamWriter.toTable
         DataFrame.display = lambda frame, *arguments, **options: self.display(frame, *arguments, **options)
 
     def refresh(self) -> None:

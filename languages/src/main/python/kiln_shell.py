@@ -93,7 +93,9 @@ class Shell(InteractiveShell):
             xmode="Plain",
             separate_in="",
         )
-        super().__init__(config=settings, compiler_class=Compiler, displayhook_class=Results, display_pub_class=Publisher)
+        super().__init__(
+            config=settings, compiler_class=Compiler, displayhook_class=Results, display_pub_class=Publisher
+        )
         self.register_magic_function(self.pip, magic_name="pip")
         self.register_magic_function(lambda _: self.restart(), magic_name="restart_python")
         builtins.input = self.read_line
@@ -144,7 +146,7 @@ class Shell(InteractiveShell):
         kind, error, frames = self._get_exc_info(exc_tuple)
         if isinstance(error, SystemExit) and not error.code:
             return
-        places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(frames)]
+        places: list[tuple[Any, int]] = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(frames)]
         self.java_failure = java_failure_of(error)
         message = "" if self.java_failure is not None else str(error)
         if isinstance(error, SyntaxError):

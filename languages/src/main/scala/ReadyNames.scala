@@ -7,7 +7,8 @@ import dev.kiln.languages.Host
 import dev.kiln.magics.dbutils.{DbUtils, Fs, Secrets, Widgets}
 import dev.kiln.magics.notebooks.NotebookUtils
 import org.apache.spark.SparkContext
-import org.apache.spark.sql.{DataFrame, SQLContext, SparkSession}
+import org.apache.spark.sql.{DataFrame, Dataset, SQLContext, SparkSession}
+import org.apache.spark.sql.streaming.{DataStreamWriter, StreamingQuery}
 
 /** The names that every Scala cell has. */
 final class ReadyNames(host: Host) {
@@ -15,6 +16,15 @@ final class ReadyNames(host: Host) {
   val sc: SparkContext = spark.sparkContext
   val sqlContext: SQLContext = spark.sqlContext
   val dbutils: ScalaDbUtils = new ScalaDbUtils(host.dbutils)
+
+  /** Methods that Databricks' Spark has. */
+  implicit final class KilnStreamWriter[T](writer: DataStreamWriter[T]) {
+    def table(name: String): StreamingQuery = writer.toTable(name)
+  }
+
+  implicit final class KilnDataset[T](data: Dataset[T]) {
+    def display(): Unit = ReadyNames.this.display(data)
+  }
 
   def _sqldf: DataFrame = host.spark.lastResult
   def table(name: String): DataFrame = spark.table(name)

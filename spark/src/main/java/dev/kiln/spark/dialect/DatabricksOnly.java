@@ -11,8 +11,8 @@ import java.util.regex.Pattern;
 public enum DatabricksOnly {
   GRANTS(
       "grants",
-      " ; (GRANT|REVOKE|DENY|SHOW GRANTS?|ALTER [^;(]{0,200} OWNER TO) ",
-      "A home has one user, who may do everything. Leave the statement out."),
+      " ; (GRANT|REVOKE|DENY|SHOW GRANTS?|ALTER [^;(]{0,200} OWNER TO) | is_(account_group_)?member \\( ",
+      "A home has one user, who may do everything. Leave out what names users and groups."),
   UNITY_CATALOG(
       "Unity Catalog",
       " ; (CREATE|ALTER|DROP|DESC|DESCRIBE|SHOW) (FOREIGN |EXTERNAL )?(CATALOG|VOLUMES?|LOCATIONS?|STORAGE CREDENTIALS?|SHARES?|RECIPIENTS?|CONNECTIONS?) ",

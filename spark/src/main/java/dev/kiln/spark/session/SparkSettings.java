@@ -72,6 +72,8 @@ final class SparkSettings {
     conf.setMaster(master).setAppName("Kiln");
     conf.set("spark.ui.showConsoleProgress", "false");
     conf.set("spark.port.maxRetries", "200");
+    // As on Databricks, toPandas moves columns rather than pickled rows.
+    conf.set("spark.sql.execution.arrow.pyspark.enabled", "true");
     // With isolation, each session's tasks ask the driver for every class that they can't find.
     conf.set("spark.sql.artifact.isolation.enabled", "false");
     Catalogs.formatSettings().forEach(conf::set);

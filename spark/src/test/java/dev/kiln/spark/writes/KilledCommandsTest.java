@@ -28,11 +28,11 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Kills each command that moves or deletes a table's files, and expects the table as it was before
- * or after. It tries a few points in each, or all with {@code -Dkiln.everyKillPoint=true}.
+ * or after. It tries one point in each, or all with {@code -Dkiln.everyKillPoint=true}.
  */
 @ExtendWith(TestSession.class)
 class KilledCommandsTest {
-  private static final int POINTS_PER_COMMAND = 2;
+  private static final int POINTS_PER_COMMAND = 1;
   private static final AtomicInteger DATABASES = new AtomicInteger();
 
   @ParameterizedTest

@@ -1,5 +1,6 @@
 package dev.kiln.spark.dialect.internal;
 
+import dev.kiln.spark.dialect.DatabricksOnly;
 import dev.kiln.spark.dialect.JsonPath;
 import dev.kiln.spark.interop.internal.Plans;
 import dev.kiln.spark.interop.internal.Scala;
@@ -38,6 +39,15 @@ final class SmallFunctions {
                 arguments.get(1),
                 arguments.size() > 2 ? arguments.get(2) : Plans.literal(1)));
     add("getdate", 0, 0, arguments -> new CurrentTimestamp());
+    for (String name : List.of("is_member", "is_account_group_member")) {
+      add(
+          name,
+          1,
+          1,
+          arguments -> {
+            throw new UnsupportedOperationException(DatabricksOnly.GRANTS.explanation());
+          });
+    }
     add(EXTRACT, 2, 2, arguments -> extract(arguments.get(0), (Literal) arguments.get(1)));
   }
 
