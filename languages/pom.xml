@@ -43,21 +43,12 @@
               <goal>exec</goal>
             </goals>
             <configuration>
-              <executable>${java.home}/bin/java</executable>
+              <executable>bash</executable>
               <classpathScope>compile</classpathScope>
               <arguments>
-                <argument>-XX:TieredStopAtLevel=1</argument>
-                <argument>-XX:+UseSerialGC</argument>
-                <argument>-cp</argument>
+                <argument>compile-scala</argument>
+                <argument>${java.home}/bin/java</argument>
                 <classpath/>
-                <argument>scala.tools.nsc.Main</argument>
-                <argument>-usejavacp</argument>
-                <argument>-release:17</argument>
-                <argument>-Xlint</argument>
-                <argument>-Werror</argument>
-                <argument>-d</argument>
-                <argument>${project.build.outputDirectory}</argument>
-                <argument>src/main/scala/ReadyNames.scala</argument>
               </arguments>
             </configuration>
           </execution>

@@ -67,6 +67,10 @@ plt.plot([1, 2]);""",
     (kernel.home / "secrets/scopes/py/key").write_text("pyth0n-secret")
     outcome = python(kernel, 'key = dbutils.secrets.get(scope="py", key="key"); print(key); key')
     assert (outcome.stream("stdout"), outcome.result) == ("[REDACTED]\n", "'[REDACTED]'")
+    setting = (
+        'spark.conf.set("fs.azure.account.key.py", "typed-in-pyth0n"); print(spark.conf.get("fs.azure.account.key.py"))'
+    )
+    assert python(kernel, setting).stream("stdout") == "[REDACTED]\n"
     assert "%python dbutils.secrets" in kernel.complete("%python dbutils.sec")
 
 
@@ -103,7 +107,7 @@ def test_the_gateway_answers_no_stranger(kernel):
     assert port in sockets.listening([psutil.Process(kernel.pid), process, *process.children()])
     with socket.create_connection(("127.0.0.1", port), timeout=30) as stranger:
         stranger.sendall(b"c\nt\nsparkVersion\ne\n")
-        assert b"Authentication error" in stranger.makefile("rb").read()
+        assert b"Authentication error" in stranger.makefile("rb").readline()
 
 
 def test_file_calls_reach_dbfs_where_there_is_no_namespace(tmp_path):

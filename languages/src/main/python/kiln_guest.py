@@ -2,6 +2,7 @@
 
 import json
 import logging
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -9,6 +10,7 @@ import sys
 from typing import Any
 
 from pyspark.java_gateway import launch_gateway
+from pyspark.logger import PySparkLogger
 
 import kiln_names
 from kiln_shell import Shell
@@ -65,6 +67,11 @@ if __name__ == "__main__":
     # Py4J logs a traceback for an interrupt that comes during a call.
     logging.getLogger().addFilter(lambda record: "py4j" not in record.pathname)
     logging.getLogger("py4j").setLevel(logging.CRITICAL)
+    # These print a plan and a Java trace for each error in a query, even one that is caught.
+    for name in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
+        PySparkLogger.getLogger(name).disabled = True
+    # Only a fork has the functions that cells define.
+    multiprocessing.set_start_method("fork")
     guest = Guest()
     # The notebook's folder, in place of this one's.
     sys.path[0] = os.getcwd()

@@ -9,8 +9,10 @@ from typing import Any
 import IPython.display
 import pyspark
 from pyspark import SparkConf, SparkContext
+from pyspark.errors import PySparkException
 from pyspark.sql import Row, SparkSession, SQLContext
 from pyspark.sql.classic.dataframe import DataFrame
+from pyspark.sql.conf import RuntimeConfig
 from pyspark.sql.functions import udf
 from pyspark.sql.streaming import DataStreamWriter
 
@@ -38,6 +40,13 @@ class ReadyNames:
             }
         )
         vars(builtins)["display"] = shell.user_ns["display"] = self.display
+        sparks_set = RuntimeConfig.set
+
+        def set_and_hide(conf: Any, key: str, value: Any) -> None:
+            self.bridge.noteSetting(key, str(value))
+            sparks_set(conf, key, value)
+
+        RuntimeConfig.set = set_and_hide
         # Databricks' PySpark has these two.
         DataStreamWriter.table = DataStreamWriter.toTable
         DataFrame.display = lambda frame, *arguments, **options: self.display(frame, *arguments, **options)
@@ -105,20 +114,29 @@ class ReadyNames:
         import pyarrow
 
         try:
-            if is_pandas:
-                table = pyarrow.Table.from_pandas(value.head(rows))
-            else:
-                named = [fields_of(row) for row in value[:rows]]
-                columns = dict.fromkeys(name for row in named for name in row)
-                table = pyarrow.table({str(name): [row.get(name) for row in named] for name in columns})
-            # An index that says something comes first, as pandas shows it.
-            width = value.shape[1] if is_pandas else 0
-            order = [*range(width, table.num_columns), *range(width)]
-            names = [table.column_names[i].replace("__index_level_", "index_").removesuffix("__") for i in order]
-            return self.spark.createDataFrame(table.select(order).rename_columns(names))
-        except (pyarrow.ArrowException, TypeError, ValueError, OverflowError):
+            table = table_of_pandas(value.head(rows)) if is_pandas else table_of_rows(value[:rows])
+            return self.spark.createDataFrame(table)
+        except (pyarrow.ArrowException, PySparkException, TypeError, ValueError, OverflowError):
             # Values that no column of Spark's can hold are shown as Python shows them.
             return None
+
+
+def table_of_pandas(frame: Any) -> Any:
+    """An index that says something comes first, as pandas shows it."""
+    import pyarrow
+
+    is_plain = frame.index.names == [None] and list(frame.index) == list(range(len(frame)))
+    return pyarrow.Table.from_pandas(
+        (frame if is_plain else frame.reset_index()).rename(columns=str), preserve_index=False
+    )
+
+
+def table_of_rows(rows: list[Any]) -> Any:
+    import pyarrow
+
+    named = [fields_of(row) for row in rows]
+    columns = dict.fromkeys(name for row in named for name in row)
+    return pyarrow.table({str(name): [row.get(name) for row in named] for name in columns})
 
 
 def fields_of(row: Any) -> dict[Any, Any]:

@@ -13,7 +13,7 @@ import org.apache.spark.sql.streaming.{DataStreamWriter, StreamingQuery}
 /** The names that every Scala cell has. */
 final class ReadyNames(host: Host) {
   val spark: SparkSession = host.spark.await()
-  val sc: SparkContext = spark.sparkContext
+  val sc: SparkContext with TakesArrays = spark.sparkContext.asInstanceOf[SparkContext with TakesArrays]
   val sqlContext: SQLContext = spark.sqlContext
   val dbutils: ScalaDbUtils = new ScalaDbUtils(host.dbutils)
 
@@ -39,6 +39,15 @@ final class ReadyNames(host: Host) {
     }
     val _ = host.display.show(shown, maxRows)
   }
+}
+
+/**
+ * Most notebooks were written for Scala 2.12, which took `sc.parallelize(Array("a"))`. 2.13 infers that array's type only
+ * if the method is overloaded. These overloads can never be chosen, and nothing implements them.
+ */
+sealed trait TakesArrays {
+  def parallelize(none: Nothing): Nothing
+  def parallelize(none: Nothing, neither: Nothing): Nothing
 }
 
 final case class FileInfo(path: String, name: String, size: Long, modificationTime: Long) {

@@ -29,6 +29,7 @@ class ScalaCellsTest {
 
   @Test
   void errorsNameTheirLines() {
+    assertThat(NOTEBOOK.error("%scala sys.exit(2)")).contains("exit(2) ended this cell");
     assertThat(NOTEBOOK.error("%scala\nval text: Int = \"a\""))
         .contains("type mismatch", "line 2: val text");
     assertThat(NOTEBOOK.error("%scala\n\nsc.parallelize(Seq(0)).map(1 / _).collect"))
@@ -52,7 +53,7 @@ class ScalaCellsTest {
     SparkNotebook.write(
         "in-scala",
         "%scala\npackage toys\ncase class Size(n: Int)",
-        "%scala dbutils.notebook.exit(sc.parallelize(Seq(dbutils.widgets.get(\"n\"))).map(n => toys.Size(n.toInt)).first.toString)");
+        "%scala dbutils.notebook.exit(sc.parallelize(Array(dbutils.widgets.get(\"n\"))).map(n => toys.Size(n.toInt)).first.toString)");
     assertThat(
             NOTEBOOK.value(
                 "%scala val size = dbutils.notebook.run(\"in-scala\", 0, Map(\"n\" -> \"7\"))"))

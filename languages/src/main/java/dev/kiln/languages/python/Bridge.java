@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.kiln.home.Redactor;
 import dev.kiln.kernel.output.MimeBundle;
 import dev.kiln.kernel.output.Output;
 import dev.kiln.languages.Host;
@@ -104,6 +105,11 @@ public final class Bridge {
   public void display(Dataset<?> data, int maxRows) {
     printed.drain();
     host.display().show(data, maxRows);
+  }
+
+  /** Hides the value from now on, if the name is a credential's. */
+  public void noteSetting(String name, String value) {
+    Redactor.PROCESS.addSettings(Map.of(name, value));
   }
 
   public void displayHtml(String html) {

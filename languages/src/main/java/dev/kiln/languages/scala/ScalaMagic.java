@@ -57,6 +57,11 @@ public final class ScalaMagic implements Magic {
   @Override
   public Optional<MimeBundle> run(Code body) throws Exception {
     if (interpreter == null) {
+      host.kernel()
+          .java()
+          .instrumenter()
+          .redirects()
+          .add(scala.sys.package$.class, ScalaExit.class);
       interpreter = Interruption.shielded(() -> new ScalaInterpreter(host.kernel().java()));
     }
     SparkSession session = host.spark().awaitFor(body.callSite());

@@ -79,15 +79,30 @@ public final class DeepClone {
         statement.isReplaceCommand()
             && (create.existingTableOpt().isDefined()
                 || table.tableType().equals(CatalogTableType.EXTERNAL()));
-    if (!mayReplace && Unchecked.get(() -> hasFiles(log))) {
+    boolean wasEmpty = !Unchecked.get(() -> hasFiles(log));
+    if (!mayReplace && !wasEmpty) {
       if (statement.ifNotExists() && create.tableByPath() && log.tableExists()) {
         return List.of();
       }
       throw new IllegalArgumentException("The clone's folder " + log.dataPath() + " is not empty.");
     }
-    Row counts =
-        log.withNewTransaction(
-            create.existingTableOpt(), Option.empty(), new DeepClone(shallow, rows)::commit);
+    Row counts;
+    try {
+      counts =
+          log.withNewTransaction(
+              create.existingTableOpt(), Option.empty(), new DeepClone(shallow, rows)::commit);
+    } catch (Exception e) {
+      // Or they would be in the way of the next try. A table that another kernel has made stays.
+      if (wasEmpty && log.update(false, Option.empty(), Option.empty()).version() < 0) {
+        Unchecked.run(
+            () ->
+                log.dataPath()
+                    .getFileSystem(log.newDeltaHadoopConf())
+                    .delete(log.dataPath(), true));
+      }
+      throw e;
+    }
+    session.catalog().refreshByPath(log.dataPath().toString());
     create.updateCatalog(
         session, table, log.unsafeVolatileSnapshot(), create.query(), false, Option.empty());
     return List.of(counts);
@@ -121,10 +136,17 @@ public final class DeepClone {
               DomainMetadataUtils.handleDomainMetadataForCloneTable(
                   source.snapshot().get(), transaction.snapshot())));
     }
-    transaction.commit(
-        Scala.seq(actions),
+    // As Delta's own clone, since the usual commit takes the new schema for a change to the old
+    // one.
+    var none = Scala.map(Map.<String, String>of());
+    transaction.commitLarge(
+        rows.sparkSession(),
+        Scala.seq(actions).iterator(),
+        Option.apply(transaction.protocol()),
         new DeltaOperations.Clone(
-            source.name(), source.snapshot().isEmpty() ? -1 : source.snapshot().get().version()));
+            source.name(), source.snapshot().isEmpty() ? -1 : source.snapshot().get().version()),
+        none,
+        none);
     return RowFactory.create(
         source.sizeInBytes(),
         source.numOfFiles(),

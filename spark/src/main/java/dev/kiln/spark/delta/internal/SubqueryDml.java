@@ -112,6 +112,10 @@ public final class SubqueryDml {
       throw new UnsupportedOperationException(
           "A random value can't stand beside a subquery in UPDATE or DELETE. Store the chosen rows in a table first.");
     }
+    if (target.output().exists(column -> column.metadata().contains("__metadata_col"))) {
+      throw new UnsupportedOperationException(
+          "_metadata can't stand beside a subquery in UPDATE or DELETE. Choose the rows by their own columns.");
+    }
     List<Expression> keys =
         Scala.list(target.output()).stream()
             .filter(

@@ -4,7 +4,6 @@ import dev.kiln.spark.dialect.JsonPath;
 import dev.kiln.spark.interop.internal.Plans;
 import dev.kiln.spark.interop.internal.Scala;
 import java.util.List;
-import java.util.stream.Stream;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -12,7 +11,6 @@ import org.apache.spark.sql.catalyst.parser.ParserUtils;
 import org.apache.spark.sql.catalyst.parser.SqlBaseParser;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkSqlAstBuilder;
-import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 import scala.collection.immutable.Seq;
 
@@ -28,10 +26,15 @@ final class DatabricksAstBuilder extends SparkSqlAstBuilder {
   public LogicalPlan visitRegularQuerySpecification(
       SqlBaseParser.RegularQuerySpecificationContext query) {
     LogicalPlan select = super.visitRegularQuerySpecification(query);
-    return qualifyIn(query.windowClause())
-        .findFirst()
-        .map(clause -> qualified(select, clause))
-        .orElse(select);
+    if (query.windowClause() != null) {
+      for (SqlBaseParser.NamedWindowContext window : query.windowClause().namedWindow()) {
+        if (window.getStart() instanceof DatabricksTokens.QualifyWindow name) {
+          name.isTaken = true;
+          return qualified(select, (SqlBaseParser.WindowDefContext) window.windowSpec());
+        }
+      }
+    }
+    return select;
   }
 
   private LogicalPlan qualified(LogicalPlan select, SqlBaseParser.WindowDefContext clause) {
@@ -41,24 +44,6 @@ final class DatabricksAstBuilder extends SparkSqlAstBuilder {
       throw new IllegalArgumentException("QUALIFY takes one condition.");
     }
     return Qualify.attach(select, expression(clause.partition.get(0)));
-  }
-
-  /** A WINDOW clause can also end a whole query, where a QUALIFY would be passed over. */
-  @Override
-  public LogicalPlan visitQuery(SqlBaseParser.QueryContext query) {
-    if (qualifyIn(query.queryOrganization().windowClause()).findAny().isPresent()) {
-      throw new IllegalArgumentException(
-          "QUALIFY belongs to a SELECT, after HAVING and before ORDER BY.");
-    }
-    return super.visitQuery(query);
-  }
-
-  private static Stream<SqlBaseParser.WindowDefContext> qualifyIn(
-      SqlBaseParser.@Nullable WindowClauseContext clause) {
-    return Stream.ofNullable(clause)
-        .flatMap(windows -> windows.namedWindow().stream())
-        .filter(window -> window.getStart() instanceof DatabricksTokens.StandIn)
-        .map(window -> (SqlBaseParser.WindowDefContext) window.windowSpec());
   }
 
   @Override

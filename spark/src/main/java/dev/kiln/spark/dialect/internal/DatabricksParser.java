@@ -39,7 +39,7 @@ final class DatabricksParser extends SparkSqlParser {
   @Override
   public <T> T parse(String sql, Function1<SqlBaseParser, T> rule) {
     if (hasStarAsIndex(sql)) {
-      return parseAdapted(sql, rule);
+      return parseWhole(sql, rule);
     }
     try {
       return super.parse(sql, rule);
@@ -48,7 +48,7 @@ final class DatabricksParser extends SparkSqlParser {
       if (!(e instanceof ParseException)) {
         throw e;
       }
-      return parseAdapted(sql, rule);
+      return parseWhole(sql, rule);
     }
   }
 
@@ -62,7 +62,10 @@ final class DatabricksParser extends SparkSqlParser {
           throw new UnsupportedOperationException(missing.explanation());
         }
         Optional<LogicalPlan> own =
-            parseAdapted(sql, parser -> new OwnStatements(parser, builder).read());
+            parseAdapted(
+                sql,
+                parser ->
+                    new OwnStatements(parser, builder).read().map(plan -> checked(plan, parser)));
         if (own.isPresent()) {
           return own.get();
         }
@@ -82,6 +85,21 @@ final class DatabricksParser extends SparkSqlParser {
         new ArrayList<>(Scala.list(super.parseMultipartIdentifier(suffix.group(1))));
     parts.add(parts.remove(parts.size() - 1) + "@" + suffix.group(2));
     return Scala.seq(parts);
+  }
+
+  private <T> T parseWhole(String sql, Function1<SqlBaseParser, T> rule) {
+    return parseAdapted(sql, parser -> checked(rule.apply(parser), parser));
+  }
+
+  private static <T> T checked(T parsed, SqlBaseParser parser) {
+    if (((CommonTokenStream) parser.getTokenStream())
+        .getTokens().stream()
+            .anyMatch(
+                token -> token instanceof DatabricksTokens.QualifyWindow name && !name.isTaken)) {
+      throw new IllegalArgumentException(
+          "QUALIFY belongs to a SELECT ... FROM, after HAVING and before ORDER BY.");
+    }
+    return parsed;
   }
 
   private <T> T parseAdapted(String sql, Function1<SqlBaseParser, T> rule) {

@@ -29,6 +29,18 @@ final class DatabricksTokens {
     }
   }
 
+  /** The name of the window that stands for a QUALIFY. */
+  static final class QualifyWindow extends StandIn {
+    private static final long serialVersionUID = 1L;
+
+    /** Windows are allowed in more places, where Spark would pass over one that isn't used. */
+    boolean isTaken;
+
+    QualifyWindow(Token place) {
+      super(place, SqlBaseParser.IDENTIFIER, "kiln_qualify");
+    }
+  }
+
   /** The name of a table whose rows are a command's result. */
   static final class CommandTable extends StandIn {
     private static final long serialVersionUID = 1L;
@@ -114,7 +126,7 @@ final class DatabricksTokens {
         followsWindowClause(at)
             ? new StandIn(place, SqlBaseParser.COMMA, ",")
             : keyword(place, "WINDOW"),
-        new StandIn(place, SqlBaseParser.IDENTIFIER, "kiln_qualify"),
+        new QualifyWindow(place),
         keyword(place, "AS"),
         new StandIn(place, SqlBaseParser.LEFT_PAREN, "("),
         keyword(place, "PARTITION"),

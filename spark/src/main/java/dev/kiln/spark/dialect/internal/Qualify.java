@@ -17,12 +17,15 @@ import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Exists;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.If;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.ScalarSubquery;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.WindowExpression;
 import org.apache.spark.sql.catalyst.expressions.WindowSpecDefinition;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Count;
 import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Distinct;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
@@ -135,8 +138,25 @@ final class Qualify {
     if (nodes.stream().noneMatch(this::readsRows)) {
       return part;
     }
-    hidden.add(Plans.alias(part, HIDDEN + hidden.size()));
+    hidden.add(Plans.alias(groupsByAll() ? asAggregate(part) : part, HIDDEN + hidden.size()));
     return UnresolvedAttribute.quoted(hidden.get(hidden.size() - 1).name());
+  }
+
+  private boolean groupsByAll() {
+    return select instanceof Aggregate aggregate
+        && aggregate
+            .groupingExpressions()
+            .exists(
+                key ->
+                    key instanceof UnresolvedAttribute word && word.name().equalsIgnoreCase("ALL"));
+  }
+
+  /** The same value. GROUP BY ALL would take one with no aggregate in it for a key. */
+  private static Expression asAggregate(Expression value) {
+    return new If(
+        new IsNull(new Count(Scala.seq(List.of(Plans.literal(1)))).toAggregateExpression()),
+        value,
+        value);
   }
 
   /** What doesn't must stay in place, as the offset of {@code lag} has to be a constant. */

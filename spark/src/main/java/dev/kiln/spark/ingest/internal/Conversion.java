@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 import static org.apache.spark.sql.functions.from_json;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.to_json;
+import static org.apache.spark.sql.functions.try_parse_json;
 import static org.apache.spark.sql.functions.try_to_timestamp;
 import static org.apache.spark.sql.functions.udf;
+import static org.apache.spark.sql.functions.when;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
@@ -32,6 +34,13 @@ import org.jspecify.annotations.Nullable;
  */
 record Conversion(Column value, Column loses) {
   private static final JsonFactory JSON = new JsonFactory();
+  private static final Map<String, String> EXACT_TIMES =
+      Map.of(
+          "timestampFormat",
+          "yyyy-MM-dd'T'HH:mm:ss.SSSSSSXXXXX",
+          "timestampNTZFormat",
+          "yyyy-MM-dd'T'HH:mm:ss.SSSSSS");
+  private static final String DAY = "^\\s*[+-]?\\d{4,}-\\d\\d?-\\d\\d?";
 
   /** Takes the reader's options, for their formats of dates. */
   static Conversion of(Column raw, DataType from, DataType to, Map<String, String> options) {
@@ -40,8 +49,11 @@ record Conversion(Column value, Column loses) {
     }
     if (isNested(to) || isNested(from)) {
       // Through JSON, since a cast would match the fields of structs by position.
-      Column json = isNested(from) ? to_json(raw) : raw.cast("string");
-      return isNested(to) ? nested(json, to, options) : of(json, DataTypes.StringType, to, options);
+      Column json = isNested(from) ? to_json(raw, EXACT_TIMES) : raw.cast("string");
+      if (!isNested(to)) {
+        return of(json, DataTypes.StringType, to, options);
+      }
+      return nested(json, to, isNested(from) ? Map.of() : options);
     }
     if (from.equals(DataTypes.StringType)) {
       Column value = parsed(raw, to, options);
@@ -62,7 +74,16 @@ record Conversion(Column value, Column loses) {
                     "timestamp_ntz",
                     "timestampNTZFormat")
                 .getOrDefault(to.typeName(), ""));
-    return format == null ? text.try_cast(to) : try_to_timestamp(text, lit(format)).cast(to);
+    if (format != null) {
+      return try_to_timestamp(text, lit(format)).cast(to);
+    }
+    // A cast takes a year for a day, and passes over whatever follows a date.
+    return switch (to.typeName()) {
+      case "date" -> when(text.rlike(DAY + "([ T]00:00(:00(\\.0+)?)?Z?)?\\s*$"), text.try_cast(to));
+      case "timestamp", "timestamp_ntz" -> when(text.rlike(DAY), text.try_cast(to));
+      case "variant" -> try_parse_json(text);
+      default -> text.try_cast(to);
+    };
   }
 
   private static Conversion nested(Column json, DataType to, Map<String, String> options) {

@@ -80,6 +80,7 @@ public record CopyInto(
                     target.catalogTable(),
                     Option.empty(),
                     transaction -> load(session, target, transaction, files));
+        session.catalog().refreshByPath(target.deltaLog().dataPath().toString());
         return List.of(RowFactory.create(rows, rows, 0L));
       } catch (DeltaConcurrentModificationException e) {
         if (attempt == MAX_ATTEMPTS) {

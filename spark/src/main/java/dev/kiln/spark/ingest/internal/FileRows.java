@@ -41,7 +41,7 @@ final class FileRows {
   private static final String CORRUPT = "_corrupt_record";
 
   /** Files with the same columns, as they are written: as text, in CSV and JSON. */
-  private record Group(Dataset<Row> rows, List<StructField> columns) {}
+  private record Group(List<String> files, List<StructField> columns) {}
 
   private final SparkSession session;
   private final FileSet source;
@@ -57,7 +57,7 @@ final class FileRows {
   /** All the files' columns, in the order met. */
   StructType schema(boolean inferTypes) {
     Stream<StructField> found =
-        inferTypes && source.isText()
+        inferTypes
             ? source.groups(session, files).stream()
                 .flatMap(
                     group ->
@@ -83,7 +83,11 @@ final class FileRows {
    * {@link #METADATA}. Without that name, other columns are left out, and a misfit fails the read.
    */
   Dataset<Row> read(StructType schema, @Nullable String rescueColumn) {
-    List<Group> all = hasNoNames() ? List.of(asText(files, List.of(schema.fields()))) : groups();
+    List<Group> all =
+        hasNoNames()
+            ? List.of(
+                new Group(files, Arrays.stream(schema.fields()).map(FileRows::asText).toList()))
+            : groups();
     return all.stream()
         .map(group -> convert(group, schema, rescueColumn))
         .reduce(Dataset::union)
@@ -97,27 +101,44 @@ final class FileRows {
     return groups;
   }
 
+  /** A folder's name is text too: its type would be guessed from these files alone. */
   private Group open(List<String> group) {
     Dataset<Row> rows =
         source.reader(session).option("inferSchema", false).load(group.toArray(String[]::new));
-    return source.isText() ? asText(group, columnsOf(rows)) : new Group(rows, columnsOf(rows));
+    List<String> ofFolders = List.of(FileSet.relationOf(rows).partitionSchema().fieldNames());
+    return new Group(
+        group,
+        columnsOf(rows).stream()
+            .map(
+                field ->
+                    source.isText() || ofFolders.contains(field.name()) ? asText(field) : field)
+            .toList());
   }
 
-  private Group asText(List<String> group, List<StructField> columns) {
-    List<StructField> texts =
-        columns.stream()
-            .map(field -> DataTypes.createStructField(field.name(), DataTypes.StringType, true))
-            .toList();
-    StructType withBrokenLines =
-        DataTypes.createStructType(texts).add(CORRUPT, DataTypes.StringType);
-    return new Group(
-        source.reader(session).schema(withBrokenLines).load(group.toArray(String[]::new)), texts);
+  /** As text, a variant's strings would lose their quotes, and binary values stay in Base64. */
+  private StructField toRead(StructField found, StructType schema) {
+    return Arrays.stream(schema.fields())
+        .filter(
+            wanted ->
+                source.format().equals("json") && wanted.name().equalsIgnoreCase(found.name()))
+        .filter(wanted -> wanted.dataType().typeName().matches("variant|binary"))
+        .map(wanted -> DataTypes.createStructField(found.name(), wanted.dataType(), true))
+        .findFirst()
+        .orElse(found);
   }
 
   private Dataset<Row> convert(Group group, StructType schema, @Nullable String rescueColumn) {
+    StructType written =
+        DataTypes.createStructType(
+            group.columns().stream().map(field -> toRead(field, schema)).toList());
+    Dataset<Row> rows =
+        source
+            .reader(session)
+            .schema(source.isText() ? written.add(CORRUPT, DataTypes.StringType) : written)
+            .load(group.files().toArray(String[]::new));
     Column broken = source.isText() ? col(CORRUPT).isNotNull() : lit(false);
     Map<String, StructField> unused = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    group.columns().forEach(field -> unused.put(field.name(), field));
+    Arrays.stream(written.fields()).forEach(field -> unused.put(field.name(), field));
     List<Column> columns = new ArrayList<>();
     Map<String, Column> misfits = new LinkedHashMap<>();
     for (StructField wanted : schema.fields()) {
@@ -130,6 +151,17 @@ final class FileRows {
           Conversion.of(named(found.name()), found.dataType(), wanted.dataType(), source.options());
       columns.add(conversion.value().as(wanted.name()));
       misfits.put(found.name(), conversion.loses().or(broken));
+    }
+    if (source.format().equals("csv")
+        && rescueColumn == null
+        && !unused.isEmpty()
+        && misfits.size() < schema.size()) {
+      throw new IllegalArgumentException(
+          "Columns go by name, and the header of %s has %s where the schema has %s. Use the header's names, or set rescuedDataColumn."
+              .formatted(
+                  group.files().get(0),
+                  List.of(written.fieldNames()),
+                  List.of(schema.fieldNames())));
     }
     unused
         .keySet()
@@ -148,7 +180,7 @@ final class FileRows {
                     .map(name -> col(METADATA).getField(name).as(name))
                     .toArray(Column[]::new))
             .as(METADATA));
-    return (rescueColumn == null ? byMode(group.rows(), rescued) : group.rows())
+    return (rescueColumn == null ? byMode(rows, rescued) : rows)
         .select(columns.toArray(Column[]::new));
   }
 
@@ -202,5 +234,9 @@ final class FileRows {
 
   private static Column named(String name) {
     return col(SqlText.quoteName(name));
+  }
+
+  private static StructField asText(StructField field) {
+    return DataTypes.createStructField(field.name(), DataTypes.StringType, true);
   }
 }

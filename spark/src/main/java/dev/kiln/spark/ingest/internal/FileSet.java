@@ -58,15 +58,18 @@ public record FileSet(
 
   /** The files behind a plain read. */
   static List<String> filesOf(Dataset<Row> read) {
-    HadoopFsRelation files =
-        (HadoopFsRelation) ((LogicalRelation) read.queryExecution().analyzed()).relation();
-    return Scala.list(files.location().listFiles(Scala.seq(List.of()), Scala.seq(List.of())))
+    return Scala.list(
+            relationOf(read).location().listFiles(Scala.seq(List.of()), Scala.seq(List.of())))
         .stream()
         .flatMap(folder -> Scala.list(folder.files()).stream())
         .filter(file -> file.getLen() > 0)
         .map(file -> file.getPath().toString())
         .sorted()
         .toList();
+  }
+
+  static HadoopFsRelation relationOf(Dataset<Row> read) {
+    return (HadoopFsRelation) ((LogicalRelation) read.queryExecution().analyzed()).relation();
   }
 
   boolean isText() {

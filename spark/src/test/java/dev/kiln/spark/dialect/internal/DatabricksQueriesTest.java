@@ -94,6 +94,9 @@ class DatabricksQueriesTest {
       CREATE CATALOG main ⇒ Kiln has no Unity Catalog
       /* c */ CREATE OR REFRESH STREAMING LIVE TABLE t AS SELECT 1 ⇒ Kiln has no Delta Live Tables
       SELECT v FROM kv ORDER BY v QUALIFY rank() OVER (ORDER BY v) = 1 ⇒ QUALIFY belongs to a SELECT
+      FROM kv SELECT v QUALIFY rank() OVER (ORDER BY v) = 1 ⇒ QUALIFY belongs to a SELECT
+      FROM kv |> SELECT v QUALIFY rank() OVER (ORDER BY v) = 1 ⇒ QUALIFY belongs to a SELECT
+      SELECT k, sum(v) FROM kv GROUP BY ALL QUALIFY rank() OVER (ORDER BY v) = 1 ⇒ MISSING_AGGREGATION
       SELECT v FROM kv QUALIFY nothing = 1 ⇒ `nothing` cannot be resolved
       SELECT j:ab FROM VALUES ('{"Ab":1,"aB":2}') t(j) ⇒ both Ab and aB
       COPY INTO t FROM '/a' ⇒ expected FILEFORMAT

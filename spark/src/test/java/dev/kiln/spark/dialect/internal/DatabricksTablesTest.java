@@ -42,7 +42,8 @@ class DatabricksTablesTest {
   void aDeepCloneHasItsOwnRowsAndItsSourcesRules() {
     sql(
         """
-        CREATE TABLE original (id INT NOT NULL, p INT) PARTITIONED BY (p) TBLPROPERTIES ('delta.enableDeletionVectors' = true);
+        CREATE TABLE original (id INT NOT NULL, p INT) PARTITIONED BY (p) TBLPROPERTIES ('delta.enableDeletionVectors' = true,
+          'delta.columnMapping.mode' = 'name', 'delta.enableChangeDataFeed' = true);
         INSERT INTO original VALUES (1, 1), (2, 1), (3, 2);
         DELETE FROM original WHERE id = 1;
         CREATE TABLE copy DEEP CLONE original@v1;
@@ -50,7 +51,7 @@ class DatabricksTablesTest {
     assertThat(rows("SELECT id FROM copy")).isEqualTo("[1] [2] [3]");
     assertThatThrownBy(() -> sql("CREATE TABLE copy CLONE original"))
         .hasMessageContaining("already exists");
-    sql("CREATE OR REPLACE TABLE copy DEEP CLONE original; DROP TABLE original");
+    sql("CACHE TABLE copy; CREATE OR REPLACE TABLE copy DEEP CLONE original; DROP TABLE original");
     assertThat(rows("SELECT * FROM copy")).isEqualTo("[2,1] [3,2]");
     assertThatThrownBy(() -> sql("INSERT INTO copy VALUES (NULL, 1)"))
         .hasStackTraceContaining("NOT");

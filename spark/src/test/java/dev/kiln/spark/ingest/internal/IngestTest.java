@@ -34,7 +34,7 @@ class IngestTest {
         "COPY INTO visits FROM '/visits' FILEFORMAT = CSV FORMAT_OPTIONS ('header' = 'true')";
     land("visits/day=1/a [1].csv", "id,zip\n1,01234\n");
     land("visits/day=2/b.csv", "\uFEFFZIP,id\r\n\r\n00007,2\r\n");
-    sql("CREATE TABLE visits (id INT, zip STRING, day INT)");
+    sql("CREATE TABLE visits (id INT, zip STRING, day INT); CACHE TABLE visits");
     assertThat(Stream.of(1, 2).parallel().map(each -> rows(copy)).sorted())
         .containsExactly("[0,0,0]", "[2,2,0]");
 
@@ -43,10 +43,27 @@ class IngestTest {
         .hasStackTraceContaining("{\"id\":\"four\",\"_file_path\":\"dbfs:/visits/day=3/c.csv\"}");
     assertThat(rows("SELECT * FROM visits")).isEqualTo("[1,01234,1] [2,00007,2]");
 
-    sql("CREATE OR REPLACE TABLE visits (name STRING, id INT)");
+    sql("UNCACHE TABLE visits; CREATE OR REPLACE TABLE visits (name STRING, id INT)");
     sql(
         "COPY INTO visits FROM (SELECT _metadata.file_name name, id::int + 1 id FROM '/visits') FILEFORMAT = CSV FILES = ('day=2/b.csv') FORMAT_OPTIONS ('header' = 'true')");
     assertThat(rows("SELECT * FROM visits")).isEqualTo("[b.csv,3]");
+  }
+
+  @Test
+  void valuesArriveWholeOrNotAtAll() throws IOException {
+    SPARK
+        .sql("SELECT named_struct('t', TIMESTAMP_NTZ'2020-01-01 00:00:00.123456', 'n', 1) s")
+        .write()
+        .parquet("/typed/zip=01234");
+    land("typed.json", "{\"v\":{\"a\":\"1\"},\"b\":\"aGk=\",\"d\":\"2020-01-02 junk\"}");
+    sql(
+        """
+        CREATE TABLE typed (s STRUCT<n: BIGINT, t: TIMESTAMP_NTZ>, zip STRING, v VARIANT, b BINARY, d DATE, rest STRING);
+        COPY INTO typed FROM '/typed' FILEFORMAT = PARQUET;
+        COPY INTO typed FROM '/typed.json' FILEFORMAT = JSON FORMAT_OPTIONS ('rescuedDataColumn' = 'rest')""");
+    assertThat(rows("SELECT s, zip, v:a, string(b), d, rest:d FROM typed"))
+        .isEqualTo(
+            "[[1,2020-01-01T00:00:00.123456],01234,null,null,null,null] [null,null,\"1\",hi,null,2020-01-02 junk]");
   }
 
   @Test
