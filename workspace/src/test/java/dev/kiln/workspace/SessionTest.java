@@ -106,4 +106,12 @@ class SessionTest {
     assertThat(NOTEBOOK.interrupt(cell, "go").error()).startsWith("Interrupted");
     assertThat(NOTEBOOK.value("tidied")).isEqualTo("4");
   }
+
+  @Test
+  void aJobClearsHadoopsPrivateFieldUpdatingResource() {
+    NOTEBOOK.run("sc.hadoopConfiguration().set(\"a.b\", \"c\");");
+    String origins = "sc.hadoopConfiguration().getPropertySources(\"a.b\") != null";
+    assertThat(NOTEBOOK.value(origins)).isEqualTo("true");
+    assertThat(NOTEBOOK.value("sc.parallelize(List.of(1)).count(); " + origins)).isEqualTo("false");
+  }
 }

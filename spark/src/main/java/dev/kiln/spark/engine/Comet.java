@@ -2,23 +2,13 @@ package dev.kiln.spark.engine;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.kiln.home.FileLocks;
-import dev.kiln.home.Home;
-import dev.kiln.home.Installation;
-import java.io.IOException;
-import java.nio.file.FileSystems;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.comet.NativeBase;
 import org.apache.spark.SparkConf;
-import org.slf4j.LoggerFactory;
 
-/** Apache DataFusion Comet, the native engine for large queries: its settings and its library. */
+/** Apache DataFusion Comet, the native engine for large queries: its settings. */
 public final class Comet {
   public static final String ENABLED = "spark.comet.enabled";
 
@@ -29,7 +19,6 @@ public final class Comet {
   private static final String SHUFFLE_MANAGER_KEY = "spark.shuffle.manager";
   private static final String SHUFFLE_MANAGER =
       "org.apache.spark.sql.comet.execution.shuffle.CometShuffleManager";
-  private static final String LIBRARY = "libcomet.so";
 
   private Comet() {}
 
@@ -63,7 +52,7 @@ public final class Comet {
     SparkConf conf = new SparkConf(false);
     settings.forEach(conf::set);
     return obstacle(conf, taskHeap(conf, driverHeap))
-        .or(Comet::failureToLoad)
+        .or(CometLibrary::failureToLoad)
         .map(reason -> "Spark alone, because " + reason)
         .orElse("Comet for large queries, and Spark for the rest");
   }
@@ -72,30 +61,6 @@ public final class Comet {
     return conf.get("spark.master", "local").matches("local(\\[.*)?")
         ? driverHeap
         : conf.getSizeAsMb("spark.executor.memory", "1g") << 20;
-  }
-
-  /** Loads the library, once, and tells why it can't be. */
-  public static Optional<String> failureToLoad() {
-    return Library.FAILURE;
-  }
-
-  private static final class Library {
-    static final Optional<String> FAILURE = load();
-
-    private static Optional<String> load() {
-      try {
-        unpackLibrary(Installation.current());
-      } catch (IOException e) {
-        LoggerFactory.getLogger(Comet.class).info("Comet will unpack its library by itself", e);
-      }
-      try {
-        return NativeBase.isLoaded()
-            ? Optional.empty()
-            : Optional.of("Comet's library doesn't suit this machine");
-      } catch (Throwable e) {
-        return Optional.of("Comet's library can't be loaded: " + e.getMessage());
-      }
-    }
   }
 
   /** Adds what Comet needs from the start of an application. Its library loads at first use. */
@@ -116,42 +81,5 @@ public final class Comet {
 
   public static boolean isConfigured(SparkConf conf) {
     return conf.get("spark.plugins", "").contains(NativeMemory.class.getName());
-  }
-
-  /**
-   * Where a kernel looks for the library. Otherwise Comet would unpack its 145 MB in every kernel.
-   */
-  public static Path libraryFolder(Installation installation) throws IOException {
-    return Home.cache()
-        .resolve("native")
-        .resolve(jar(installation).getFileName() + "-" + System.getProperty("os.arch"));
-  }
-
-  /** Puts the library in its folder, unless it is there. */
-  private static void unpackLibrary(Installation installation) throws IOException {
-    Path library = libraryFolder(installation).resolve(LIBRARY);
-    if (!Files.exists(library)) {
-      Path folder = Files.createDirectories(libraryFolder(installation));
-      FileLocks.run(
-          folder.resolve("lock"),
-          () -> {
-            if (!Files.exists(library)) {
-              Path partial = folder.resolve("partial");
-              try (java.nio.file.FileSystem jar = FileSystems.newFileSystem(jar(installation))) {
-                Files.copy(
-                    jar.getPath("org/apache/comet/linux", System.getProperty("os.arch"), LIBRARY),
-                    partial,
-                    StandardCopyOption.REPLACE_EXISTING);
-              }
-              Files.move(partial, library, StandardCopyOption.ATOMIC_MOVE);
-            }
-          });
-    }
-  }
-
-  public static Path jar(Installation installation) throws IOException {
-    return installation.jarsNamed("org.apache.datafusion.comet").stream()
-        .findFirst()
-        .orElseThrow(() -> new IOException("Comet's jar is not in " + installation.jars()));
   }
 }

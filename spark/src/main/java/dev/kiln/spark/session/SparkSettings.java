@@ -12,6 +12,7 @@ import dev.kiln.home.SecretSettings;
 import dev.kiln.home.Tokens;
 import dev.kiln.spark.catalog.Catalogs;
 import dev.kiln.spark.engine.Comet;
+import dev.kiln.spark.engine.CometLibrary;
 import dev.kiln.spark.session.internal.KilnExtensions;
 import dev.kiln.spark.streams.Streams;
 import dev.kiln.spark.tasks.CellClassFiles;
@@ -105,7 +106,7 @@ final class SparkSettings {
         jars.addAll(Installation.current().kernelJars());
         jars.addAll(Installation.current().jarsNamed(NOT_IN_SPARK));
         if (Comet.isConfigured(conf)) {
-          jars.add(Comet.jar(Installation.current()));
+          jars.add(CometLibrary.jar(Installation.current()));
         }
       }
       addTo("spark.jars", jars.stream().map(jar -> jar.toUri().toString()).toList());

@@ -8,7 +8,7 @@ import dev.kiln.home.Installation;
 import dev.kiln.home.Problems;
 import dev.kiln.kernel.javac.internal.TaskPool;
 import dev.kiln.magics.fs.Words;
-import dev.kiln.spark.engine.Comet;
+import dev.kiln.spark.engine.CometLibrary;
 import dev.kiln.spark.session.JdkOptions;
 import dev.kiln.spark.session.Masters;
 import java.io.File;
@@ -123,7 +123,7 @@ public final class KernelCommandLine {
             + Stream.of(
                     settings.get("spark.driver.extraLibraryPath"),
                     System.getProperty("java.library.path"),
-                    Comet.libraryFolder(Installation.current()))
+                    CometLibrary.folder(Installation.current()))
                 .filter(Objects::nonNull)
                 .map(Object::toString)
                 .collect(joining(File.pathSeparator)));

@@ -1,5 +1,6 @@
 package dev.kiln.spark.delta.internal;
 
+import dev.kiln.spark.interop.internal.Plans;
 import dev.kiln.spark.interop.internal.Scala;
 import java.util.IdentityHashMap;
 import java.util.Optional;
@@ -18,8 +19,6 @@ import org.apache.spark.sql.delta.stats.DeltaScanGenerator;
 import org.apache.spark.sql.delta.stats.PrepareDeltaScan;
 import org.apache.spark.sql.delta.stats.PreparedDeltaFileIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
-import org.apache.spark.sql.execution.datasources.LogicalRelation;
-import scala.PartialFunction;
 import scala.collection.immutable.Seq;
 import scala.runtime.BoxedUnit;
 
@@ -35,10 +34,7 @@ public final class DeltaScans implements SparkSessionExtensionsProvider {
         session ->
             Scala.rule(
                 plan ->
-                    plan.collectWithSubqueries(
-                                PartialFunction.<LogicalPlan, Boolean>fromFunction(
-                                    node -> indexOf(node).isPresent()))
-                            .contains(true)
+                    Plans.operatorsOf(plan).stream().anyMatch(node -> indexOf(node).isPresent())
                         ? new Prepare(session).apply(plan)
                         : plan));
     extensions.injectPreCBORule(session -> Scala.rule(ShortLogs::withoutShuffle));
@@ -46,11 +42,10 @@ public final class DeltaScans implements SparkSessionExtensionsProvider {
   }
 
   private static Optional<TahoeLogFileIndex> indexOf(LogicalPlan node) {
-    return node instanceof LogicalRelation table
-            && table.relation() instanceof HadoopFsRelation files
-            && files.location() instanceof TahoeLogFileIndex index
-        ? Optional.of(index)
-        : Optional.empty();
+    return Plans.filesOf(node)
+        .map(HadoopFsRelation::location)
+        .filter(TahoeLogFileIndex.class::isInstance)
+        .map(TahoeLogFileIndex.class::cast);
   }
 
   private static final class Prepare extends PrepareDeltaScan {

@@ -1,5 +1,6 @@
 package dev.kiln.spark.delta.internal;
 
+import dev.kiln.spark.interop.internal.Plans;
 import dev.kiln.spark.interop.internal.Scala;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -17,8 +18,6 @@ import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.delta.DeltaLogFileIndex;
 import org.apache.spark.sql.execution.datasources.FilePartition;
 import org.apache.spark.sql.execution.datasources.FileScanRDD;
-import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
-import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.apache.spark.sql.internal.SQLConf;
 
@@ -47,9 +46,9 @@ public final class ShortLogs {
     return leaves.stream()
             .allMatch(
                 leaf ->
-                    leaf instanceof LogicalRelation table
-                        && table.relation() instanceof HadoopFsRelation files
-                        && files.location() instanceof DeltaLogFileIndex)
+                    Plans.filesOf(leaf)
+                        .filter(files -> files.location() instanceof DeltaLogFileIndex)
+                        .isPresent())
         && leaves.stream().mapToLong(leaf -> leaf.stats().sizeInBytes().longValue()).sum()
             <= MAX_BYTES;
   }

@@ -74,7 +74,7 @@ final class CometPlan {
       boolean readsTimes =
           Scala.list(node.output()).stream()
               .anyMatch(column -> timesRead.contains(column.exprId()));
-      return PlainQuery.filesOf(node)
+      return Plans.filesOf(node)
           .map(table -> Scala.copyWith(node, table, LocalParquet.of(table, readsTimes)))
           .orElse(node);
     }

@@ -1,6 +1,7 @@
 package dev.kiln.spark.engine.internal;
 
 import dev.kiln.spark.engine.Comet;
+import dev.kiln.spark.engine.CometLibrary;
 import dev.kiln.spark.engine.NativeMemory;
 import dev.kiln.spark.interop.internal.PlanWrapper;
 import dev.kiln.spark.interop.internal.Scala;
@@ -118,7 +119,7 @@ public final class CometQuery extends PlanWrapper {
   private synchronized Optional<QueryExecution> begin() {
     if (gaveUp
         || (sparkContext().isLocal() && !NativeMemory.makeRoom(sparkContext().conf()))
-        || Comet.failureToLoad().isPresent()) {
+        || CometLibrary.failureToLoad().isPresent()) {
       giveUp();
     } else if (execution == null) {
       AdaptiveSparkPlanExec planned = (AdaptiveSparkPlanExec) wrapped;

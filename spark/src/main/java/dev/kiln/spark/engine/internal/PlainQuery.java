@@ -1,5 +1,6 @@
 package dev.kiln.spark.engine.internal;
 
+import dev.kiln.spark.interop.internal.Plans;
 import dev.kiln.spark.interop.internal.Scala;
 import java.util.List;
 import java.util.Optional;
@@ -11,8 +12,6 @@ import org.apache.spark.sql.catalyst.plans.logical.LeafNode;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
-import org.apache.spark.sql.execution.datasources.LogicalRelation;
-import scala.PartialFunction;
 
 /**
  * A query of relational operators and built-in, deterministic functions. Its rows don't depend on
@@ -40,28 +39,19 @@ record PlainQuery(LogicalPlan plan, List<LogicalPlan> operators) {
           "WindowGroupLimit");
 
   static Optional<PlainQuery> of(LogicalPlan plan) {
-    List<LogicalPlan> operators =
-        Scala.list(
-            plan.collectWithSubqueries(
-                PartialFunction.<LogicalPlan, LogicalPlan>fromFunction(node -> node)));
+    List<LogicalPlan> operators = Plans.operatorsOf(plan);
     PlainQuery query = new PlainQuery(plan, operators);
     boolean plain =
         operators.stream()
                 .allMatch(
                     node ->
                         !node.isStreaming()
-                            && (RELATIONAL.contains(node.nodeName()) || filesOf(node).isPresent()))
+                            && (RELATIONAL.contains(node.nodeName())
+                                || Plans.filesOf(node).isPresent()))
             && query
                 .expressions()
                 .allMatch(part -> part.deterministic() && !(part instanceof UserDefinedExpression));
     return plain ? Optional.of(query) : Optional.empty();
-  }
-
-  static Optional<HadoopFsRelation> filesOf(LogicalPlan node) {
-    return node instanceof LogicalRelation table
-            && table.relation() instanceof HadoopFsRelation files
-        ? Optional.of(files)
-        : Optional.empty();
   }
 
   /** Every part of every expression. The columns that a table only offers are not among them. */
@@ -86,7 +76,7 @@ record PlainQuery(LogicalPlan plan, List<LogicalPlan> operators) {
   }
 
   List<HadoopFsRelation> tables() {
-    return operators.stream().flatMap(node -> filesOf(node).stream()).toList();
+    return operators.stream().flatMap(node -> Plans.filesOf(node).stream()).toList();
   }
 
   /** Spark's estimate, which for files is their size. */

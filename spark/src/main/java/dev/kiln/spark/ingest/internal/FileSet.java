@@ -1,6 +1,7 @@
 package dev.kiln.spark.ingest.internal;
 
 import dev.kiln.home.Unchecked;
+import dev.kiln.spark.interop.internal.Plans;
 import dev.kiln.spark.interop.internal.Scala;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -21,7 +22,6 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
-import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
 /**
  * Files to load, and how to read them.
@@ -69,7 +69,7 @@ public record FileSet(
   }
 
   static HadoopFsRelation relationOf(Dataset<Row> read) {
-    return (HadoopFsRelation) ((LogicalRelation) read.queryExecution().analyzed()).relation();
+    return Plans.filesOf(read.queryExecution().analyzed()).orElseThrow();
   }
 
   boolean isText() {

@@ -16,7 +16,10 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import scala.Option;
+import scala.PartialFunction;
 
 /** Small steps with Catalyst's plans, which Scala would write with default arguments. */
 public final class Plans {
@@ -61,5 +64,20 @@ public final class Plans {
             Scala.seq(List.<NamedExpression>copyOf(byHidden.getOrDefault(false, List.of()))), plan);
     shown.setTagValue(Project.hiddenOutputTag(), Scala.seq(byHidden.getOrDefault(true, List.of())));
     return shown;
+  }
+
+  /** The files that an operator reads, if it is a scan of files. */
+  public static Optional<HadoopFsRelation> filesOf(LogicalPlan node) {
+    return node instanceof LogicalRelation table
+            && table.relation() instanceof HadoopFsRelation files
+        ? Optional.of(files)
+        : Optional.empty();
+  }
+
+  /** All operators of a plan and of its subqueries. */
+  public static List<LogicalPlan> operatorsOf(LogicalPlan plan) {
+    return Scala.list(
+        plan.collectWithSubqueries(
+            PartialFunction.<LogicalPlan, LogicalPlan>fromFunction(node -> node)));
   }
 }
