@@ -4,6 +4,7 @@ import builtins
 import os
 import sys
 import warnings
+from types import ModuleType
 from typing import Any
 
 import IPython.display
@@ -34,11 +35,15 @@ class ReadyNames:
         shell.push(
             {
                 "dbutils": dbutils,
-                "getArgument": lambda *arguments: dbutils.widgets.getArgument(*arguments),
+                "getArgument": lambda name, *fallback: (
+                    dbutils.widgets.getArgument(name, *fallback) if fallback else dbutils.widgets.get(name)
+                ),
                 "displayHTML": lambda html: self.bridge.displayHtml(str(html)),
                 "udf": udf,
             }
         )
+        module = sys.modules["pyspark.dbutils"] = ModuleType("pyspark.dbutils")
+        vars(module)["DBUtils"] = lambda _=None: dbutils
         vars(builtins)["display"] = shell.user_ns["display"] = self.display
         sparks_set = RuntimeConfig.set
 
@@ -94,7 +99,7 @@ class ReadyNames:
                 raise TypeError(f"Kiln's display has no option {', '.join(options)}. Use writeStream for a stream's.")
             return self.bridge.display(frame._jdf, maxRows)
         pyplot = sys.modules.get("matplotlib.pyplot")
-        if pyplot and (value is None or isinstance(value, pyplot.Figure)):
+        if pyplot and ((value is None and pyplot.get_fignums()) or isinstance(value, pyplot.Figure)):
             # Closed, or the end of the cell would show it again.
             figure = value or pyplot.gcf()
             pyplot.close(figure)
@@ -105,7 +110,7 @@ class ReadyNames:
         if isinstance(value, DataFrame):
             return value
         if type(value).__module__.startswith("pyspark.pandas") and hasattr(value, "to_spark"):
-            return value.reset_index().to_spark()
+            value = value.head(rows)._to_pandas()
         pandas = sys.modules.get("pandas")
         is_pandas = pandas is not None and isinstance(value, pandas.DataFrame)
         is_rows = isinstance(value, list) and value and all(isinstance(row, tuple | dict) for row in value[:rows])
@@ -126,9 +131,9 @@ def table_of_pandas(frame: Any) -> Any:
     import pyarrow
 
     is_plain = frame.index.names == [None] and list(frame.index) == list(range(len(frame)))
-    return pyarrow.Table.from_pandas(
-        (frame if is_plain else frame.reset_index()).rename(columns=str), preserve_index=False
-    )
+    flat = (frame if is_plain else frame.reset_index()).copy(deep=False)
+    flat.columns = [" ".join(map(str, name)).strip() if isinstance(name, tuple) else str(name) for name in flat.columns]
+    return pyarrow.Table.from_pandas(flat, preserve_index=False)
 
 
 def table_of_rows(rows: list[Any]) -> Any:

@@ -49,6 +49,7 @@ def main() -> None:
         IPYTHONDIR=str(folder / "ipython"),
         MPLBACKEND="module://matplotlib_inline.backend_inline",
         PYTHONUTF8="1",
+        PYARROW_IGNORE_TIMEZONE="1",
     )
     os.execv(python, [str(python), "-u", str(HERE / "kiln_guest.py")])
 

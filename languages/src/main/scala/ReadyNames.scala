@@ -29,6 +29,7 @@ final class ReadyNames(host: Host) {
   def _sqldf: DataFrame = host.spark.lastResult
   def table(name: String): DataFrame = spark.table(name)
   def getArgument(name: String, fallback: String): String = host.dbutils.widgets.getArgument(name, fallback)
+  def getArgument(name: String): String = host.dbutils.widgets.get(name)
   def displayHTML(html: String): Unit = host.display.showHtml(html)
 
   def display(value: Any, maxRows: Int = Display.DEFAULT_ROWS): Unit = {

@@ -36,6 +36,7 @@ final class DoctorCommand implements Callable<Integer> {
   public Integer call() {
     report("JDK", DoctorCommand::jdk);
     report("Jupyter", DoctorCommand::jupyter);
+    report("Python", DoctorCommand::python);
     report("Memory", this::memory);
     report("Home", this::home);
     report("Settings", this::settings);
@@ -63,6 +64,27 @@ final class DoctorCommand implements Callable<Integer> {
     return lab.isPresent()
         ? "JupyterLab is in " + lab.get()
         : "`kiln lab` will install JupyterLab with " + PythonEnvironment.LAB.installers().get(0);
+  }
+
+  private static String python() throws IOException, InterruptedException {
+    Optional<String> own = Home.setting("KILN_PYTHON");
+    if (own.isEmpty()) {
+      return PythonEnvironment.PYSPARK
+          .existing(Home.cache())
+          .map(folder -> "PySpark is in " + folder)
+          .orElse("the first Python cell will install PySpark");
+    }
+    Process trial =
+        new ProcessBuilder(own.get(), "-c", "import IPython, pyspark")
+            .redirectError(ProcessBuilder.Redirect.DISCARD)
+            .start();
+    if (trial.waitFor() != 0) {
+      throw new IOException(
+          "KILN_PYTHON is "
+              + own.get()
+              + ", which lacks PySpark or IPython. Install them, or unset it.");
+    }
+    return own.get() + ", from KILN_PYTHON";
   }
 
   private String memory() throws IOException {

@@ -1,5 +1,7 @@
 package dev.kiln.languages.python;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.kiln.kernel.output.Output;
 import dev.kiln.kernel.runtime.Threads;
 import java.io.IOException;
@@ -8,6 +10,7 @@ import java.io.OutputStream;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import org.slf4j.LoggerFactory;
 
@@ -16,10 +19,13 @@ final class ProcessOutput {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(20);
 
   private final Output output;
+  private final InputStream errors;
   private final Map<InputStream, OutputStream> streams = new LinkedHashMap<>();
+  private byte[] lastBytesOfErrors = new byte[0];
 
   ProcessOutput(Process process, Output output) {
     this.output = output;
+    this.errors = process.getErrorStream();
     streams.put(process.getInputStream(), output.open("stdout"));
     streams.put(process.getErrorStream(), output.open("stderr"));
     Runnable pump =
@@ -43,12 +49,22 @@ final class ProcessOutput {
         if (bytes.length > 0) {
           stream.getValue().write(bytes);
           any = true;
+          lastBytesOfErrors = stream.getKey().equals(errors) ? bytes : new byte[0];
         }
       }
     } catch (IOException e) {
       LoggerFactory.getLogger(ProcessOutput.class).debug("Python has ended", e);
     }
     return any;
+  }
+
+  /** The last line that was written, if it went to stderr. */
+  synchronized Optional<String> lastWords() {
+    drain();
+    return new String(lastBytesOfErrors, UTF_8)
+        .lines()
+        .filter(line -> !line.isBlank())
+        .reduce((earlier, later) -> later);
   }
 
   void warn(String line) {

@@ -128,6 +128,7 @@ final class PythonProcess implements AutoCloseable {
         "PythonEnded",
         "Python ended"
             + (process.isAlive() ? "" : " with exit status " + process.exitValue())
-            + ". Java and SQL go on. The next Python cell starts a new one, without the earlier variables.");
+            + ". Java and SQL go on. The next Python cell starts a new one, without the earlier variables."
+            + output.lastWords().map(line -> "\nIt last said: " + line).orElse(""));
   }
 }

@@ -27,6 +27,7 @@ public final class ScalaMagic implements Magic {
       import $kiln.spark.implicits._
       import $kiln.spark.sql
       import org.apache.spark.sql.functions._
+      import scala.collection.parallel.CollectionConverters._
       """;
 
   private static final ThreadLocal<Host> STARTING = new ThreadLocal<>();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.kiln.dbfs.DbfsPaths;
 import dev.kiln.home.Home;
 import dev.kiln.kernel.errors.ErrorAdvice;
+import dev.kiln.spark.dialect.DatabricksOnly;
 import java.io.NotSerializableException;
 import java.util.Map;
 import java.util.Optional;
@@ -80,6 +81,13 @@ public final class SparkAdvice implements ErrorAdvice {
               + " and restart the kernel.");
     }
 
+    if (condition.matches("REQUIRES_SINGLE_PART_NAMESPACE|CATALOG_NOT_FOUND")
+        || message.startsWith("Couldn't find a catalog")) {
+      return Optional.of(DatabricksOnly.UNITY_CATALOG.explanation());
+    }
+    if (condition.equals("UNRESOLVABLE_TABLE_VALUED_FUNCTION") && message.contains("read_files")) {
+      return Optional.of(DatabricksOnly.READ_FILES.explanation());
+    }
     if (message.contains("stopped SparkContext")) {
       return Optional.of(
           "This belongs to a session that was stopped. Make it again from spark, or from SparkSession.active().");

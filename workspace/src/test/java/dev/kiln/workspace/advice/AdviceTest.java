@@ -28,6 +28,7 @@ class AdviceTest {
       %sql SELECT split('a', ',')[2] ⇒ get(array, i)
       %sql SELECT CAST('x' AS INT) ⇒ try_cast
       spark.range(1).select("di") ⇒ `id`
+      %sql SELECT * FROM main.sales.t ⇒ Kiln has no Unity Catalog
       %slq SELECT 1 ⇒ Did you mean %sql?
       %r print(1) ⇒ Kiln has no R
       var text = "a"; var text = text + "b"; ⇒ leave out var

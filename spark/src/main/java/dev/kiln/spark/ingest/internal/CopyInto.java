@@ -110,16 +110,24 @@ public record CopyInto(
       return 0;
     }
     StructType schema = transaction.metadata().schema();
-    if (schema.isEmpty() && !isOn("mergeSchema")) {
-      throw new IllegalArgumentException(
-          "The table has no columns yet. To give it the files', add COPY_OPTIONS ('mergeSchema' = 'true').");
-    }
+
     List<Action> actions = new ArrayList<>();
     files.forEach(
         file ->
             actions.add(
                 new SetTransaction(
                     markerOf(file, transaction), 0, Option.apply(System.currentTimeMillis()))));
+    Dataset<Row> loaded = rowsOf(session, files, schema);
+    List<String> unknown =
+        Arrays.stream(loaded.columns())
+            .filter(name -> Arrays.stream(schema.fieldNames()).noneMatch(name::equalsIgnoreCase))
+            .toList();
+    if (!unknown.isEmpty() && !isOn("mergeSchema")) {
+      throw new IllegalArgumentException(
+          "The files have the columns "
+              + unknown
+              + ", which the table lacks. Check FORMAT_OPTIONS, or add them with COPY_OPTIONS ('mergeSchema' = 'true').");
+    }
     DeltaOptions merging =
         new DeltaOptions(
             Scala.map(Map.of("mergeSchema", String.valueOf(isOn("mergeSchema")))),
@@ -132,7 +140,7 @@ public record CopyInto(
                     merging,
                     Scala.seq(List.of()),
                     Scala.map(Map.<String, String>of()),
-                    rowsOf(session, files, schema),
+                    loaded,
                     target.catalogTable(),
                     Option.empty(),
                     false)
