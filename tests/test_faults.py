@@ -127,7 +127,7 @@ def test_a_port_in_use(home, tmp_path):
 
 def test_the_doctor(home):
     assert [line.split()[:2] for line in kiln("doctor", home=home).stdout.splitlines()] == [
-        ["ok", subject] for subject in ("JDK", "Jupyter", "Memory", "Home", "Settings", "Engine")
+        ["ok", subject] for subject in ("JDK", "Jupyter", "Python", "Memory", "Home", "Settings", "Engine")
     ]
     for setting, engine in [("true", "Comet for large queries"), ("false", "Spark alone, because spark.comet.enabled")]:
         make_home(home, {"spark.comet.enabled": setting, "spark.driver.memory": "1g"})
