@@ -46,6 +46,12 @@ display(spark.sql(f"SELECT doubled(id) n FROM range({words})").agg(mean("n")))""
     ]
 
 
+def test_mllibs_functions_are_there_at_first_use(kernel):
+    there_and_back = "ml.vector_to_array(ml.array_to_vector('a'))"
+    code = f"from pyspark.ml import functions as ml; sql('SELECT array(1.5D) a').select({there_and_back}).first()[0]"
+    assert python(kernel, code).result == "[1.5]"
+
+
 def test_scala_reaches_executors(cluster):
     cluster.run("%scala case class Pet(legs: Int); val extra = 1")
     assert cluster.run("%scala display(Seq(Pet(3)).toDS.repartition(2).map(p => Pet(p.legs + extra)))").rows == [["4"]]

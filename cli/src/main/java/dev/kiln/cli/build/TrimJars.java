@@ -15,18 +15,20 @@ public final class TrimJars {
 
   public static void main(String[] args) throws IOException {
     // The JVM keeps a signed jar's classes out of the class archive.
-    remove("*.{SF,DSA,RSA}", "org.codehaus.janino.");
+    remove("META-INF", "*.{SF,DSA,RSA}", "org.codehaus.janino.");
     // An index has the jar's published name, for which JDK 17 would look thousands of times.
-    remove("INDEX.LIST", "io.netty.", "org.objenesis.");
+    remove("META-INF", "INDEX.LIST", "io.netty.", "org.objenesis.");
+    // See MllibFunctions.
+    remove("META-INF/services", "*ExtensionsProvider", "org.apache.spark.spark-mllib_");
   }
 
-  private static void remove(String pattern, String... jarPrefixes) throws IOException {
+  private static void remove(String folder, String pattern, String... jarPrefixes)
+      throws IOException {
     for (Path jar : Installation.current().jarsNamed(jarPrefixes)) {
       // The archive knows a jar by its time, which a new build must not change.
       FileTime published = Files.getLastModifiedTime(jar);
       try (FileSystem zip = FileSystems.newFileSystem(jar);
-          DirectoryStream<Path> entries =
-              Files.newDirectoryStream(zip.getPath("META-INF"), pattern)) {
+          DirectoryStream<Path> entries = Files.newDirectoryStream(zip.getPath(folder), pattern)) {
         for (Path entry : entries) {
           Files.delete(entry);
         }

@@ -29,7 +29,8 @@ public final class ClassArchive {
   private static final List<String> BUSIEST =
       List.of(
           "org.apache.spark.spark-catalyst",
-          "org.scala-lang.scala-",
+          "org.scala-lang.scala-library",
+          "org.scala-lang.scala-reflect",
           "org.apache.spark.spark-sql",
           "org.apache.spark.spark-core",
           "io.delta.delta-spark",

@@ -37,6 +37,7 @@ public final class KilnExtensions implements SparkSessionExtensionsProvider {
 
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
+    MllibFunctions.registerLazily();
     extensions.injectParser((session, parser) -> new RoutineParser(parser));
     // Hint rules are the first that an extension can add, and run before any name is resolved.
     extensions.injectHintResolutionRule(
