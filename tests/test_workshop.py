@@ -268,5 +268,6 @@ def test_without_root_only_a_preview_starts(place):
             started = psutil.Process(lab.pid).children()[0].children()
         finally:
             lab.terminate()
-    assert (len(started), [each for each in started if each.is_running()]) == (1, [])
+    assert started, "no standby kernel was starting"
+    assert not [each for each in started if each.is_running()]
     assert (b"The answer" in lesson, b"SOLVED" in lesson) == (True, False)

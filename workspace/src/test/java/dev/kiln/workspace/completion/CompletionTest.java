@@ -31,7 +31,7 @@ class CompletionTest {
       import com.ibm.icu.text.Translit ⇒ import com.ibm.icu.text.Transliterator
       import java.util.concurrent.Sema ⇒ import java.util.concurrent.Semaphore
       // spark.ran
-      %s ⇒ %sh ‖ %skip ‖ %sql
+      %s ⇒ %scala ‖ %sh ‖ %skip ‖ %sql
       %fs mk ⇒ %fs mkdirs
       %fs ls /File ⇒ %fs ls /FileStore/
       %fs head "dbfs:/completed/a  ⇒ %fs head "dbfs:/completed/a b.csv

@@ -53,6 +53,9 @@ public final class ScalaInterpreter {
    */
   private static final AtomicInteger LINES = new AtomicInteger();
 
+  /** More than the interpreter takes to compile one. */
+  private static final int IDS_PER_CELL = 4;
+
   private final JavaEvaluator evaluator;
   private final ScalaReporter reporter;
   private final IMain interpreter;
@@ -137,9 +140,12 @@ public final class ScalaInterpreter {
       loadNewClasses();
       return Optional.empty();
     }
-    int previous = LINES.getAndAdd(2);
-    while (((Naming) interpreter.naming()).freshLineId() < previous + 1) {
-      // The interpreter's counter can only be stepped.
+    // Its counter can only be stepped, and completion steps it too.
+    Naming naming = (Naming) interpreter.naming();
+    int own = naming.freshLineId();
+    int start = LINES.updateAndGet(taken -> Math.max(taken, own) + IDS_PER_CELL) - IDS_PER_CELL;
+    for (int id = own; id < start; ) {
+      id = naming.freshLineId();
     }
     Either<Results.Result, IMain.Request> request = interpreter.compile(code.text(), false, true);
     reporter.failIfRefused(code);
