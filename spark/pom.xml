@@ -40,7 +40,6 @@
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-avro_2.13</artifactId>
       <version>${spark.version}</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.delta</groupId>
@@ -63,6 +62,16 @@
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.poi</groupId>
+      <artifactId>poi-ooxml</artifactId>
+      <version>5.5.1</version>
+    </dependency>
+    <dependency>
+      <groupId>com.github.pjfanning</groupId>
+      <artifactId>excel-streaming-reader</artifactId>
+      <version>5.2.0</version>
     </dependency>
     <dependency>
       <groupId>org.apache.derby</groupId>

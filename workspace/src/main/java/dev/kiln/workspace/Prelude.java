@@ -8,12 +8,14 @@ import dev.kiln.kernel.output.MimeBundle;
 import dev.kiln.magics.dbutils.DbUtils;
 import dev.kiln.spark.encoders.Frames;
 import dev.kiln.spark.encoders.internal.TypeEncoders;
+import dev.kiln.spark.readfiles.internal.ReadFiles;
 import dev.kiln.spark.udfs.Fn;
 import dev.kiln.spark.udfs.TypedLambda;
 import dev.kiln.spark.udfs.Udfs;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoder;
@@ -94,6 +96,19 @@ public final class Prelude {
    */
   public static void check(String name, @Nullable Object actual, @Nullable Object expected) {
     NotebookContext.ofCaller("check").exercises().check(name, actual, expected);
+  }
+
+  /**
+   * The rows of a file or folder, in any format, with the types that they have: SQL's {@code
+   * read_files}.
+   */
+  public static Dataset<Row> readFiles(String path) {
+    return readFiles(path, Map.of());
+  }
+
+  /** The same with options, such as {@code Map.of("sheet", "Sales", "header", false)}. */
+  public static Dataset<Row> readFiles(String path, Map<String, ?> options) {
+    return ReadFiles.rows(session(), path, options);
   }
 
   /** A Dataset of records, or of other values of one class. */

@@ -11,6 +11,8 @@ import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** The catalog {@code iceberg}: the home's own, unless the user has given it any setting. */
 public final class HomeIcebergCatalog extends SparkCatalog {
+  public static final String WAREHOUSE = "dbfs:/user/iceberg/warehouse";
+
   private static final String CACHE = "cache-enabled";
 
   @Override
@@ -25,7 +27,7 @@ public final class HomeIcebergCatalog extends SparkCatalog {
             "uri", "jdbc:sqlite:" + home.catalog().resolve("iceberg.db").toUri(),
             "jdbc.busy_timeout", "60000",
             "jdbc.schema-version", "V1",
-            "warehouse", "dbfs:/user/iceberg/warehouse",
+            "warehouse", WAREHOUSE,
             // The default of four tries runs out when several kernels write to one table.
             "table-default.commit.retry.num-retries", "100",
             "table-default.commit.retry.min-wait-ms", "20",

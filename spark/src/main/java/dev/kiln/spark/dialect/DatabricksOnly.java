@@ -20,11 +20,7 @@ public enum DatabricksOnly {
   LIVE_TABLES(
       "Delta Live Tables",
       " ; (CREATE [^;(]{0,40}(LIVE (TABLE|VIEW)|STREAMING TABLE|MATERIALIZED VIEW)|APPLY CHANGES) ",
-      "Write CREATE OR REPLACE TABLE ... AS SELECT, or a cloudFiles stream."),
-  READ_FILES(
-      "read_files",
-      " read_files \\( ",
-      "Query the files as json.`/path`, or load them with COPY INTO.");
+      "Write CREATE OR REPLACE TABLE ... AS SELECT, or a cloudFiles stream.");
 
   private final String title;
   private final Pattern words;

@@ -85,9 +85,7 @@ public final class SparkAdvice implements ErrorAdvice {
         || message.startsWith("Couldn't find a catalog")) {
       return Optional.of(DatabricksOnly.UNITY_CATALOG.explanation());
     }
-    if (condition.equals("UNRESOLVABLE_TABLE_VALUED_FUNCTION") && message.contains("read_files")) {
-      return Optional.of(DatabricksOnly.READ_FILES.explanation());
-    }
+
     if (message.contains("stopped SparkContext")) {
       return Optional.of(
           "This belongs to a session that was stopped. Make it again from spark, or from SparkSession.active().");

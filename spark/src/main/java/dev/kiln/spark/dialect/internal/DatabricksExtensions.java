@@ -1,9 +1,11 @@
 package dev.kiln.spark.dialect.internal;
 
+import dev.kiln.spark.delta.internal.ColumnMapping;
 import dev.kiln.spark.delta.internal.DeltaStatistics;
 import dev.kiln.spark.delta.internal.SubqueryDml;
 import dev.kiln.spark.ingest.internal.CloudFiles;
 import dev.kiln.spark.interop.internal.Scala;
+import dev.kiln.spark.readfiles.internal.ReadFiles;
 import org.apache.spark.sql.SparkSessionExtensions;
 import org.apache.spark.sql.SparkSessionExtensionsProvider;
 import scala.PartialFunction;
@@ -16,6 +18,7 @@ public final class DatabricksExtensions implements SparkSessionExtensionsProvide
   @Override
   public BoxedUnit apply(SparkSessionExtensions extensions) {
     SmallFunctions.register();
+    ReadFiles.register();
     extensions.injectParser((session, sparks) -> new DatabricksParser(session));
     extensions.injectHintResolutionRule(
         session ->
@@ -30,7 +33,9 @@ public final class DatabricksExtensions implements SparkSessionExtensionsProvide
                 plan ->
                     plan.resolveOperatorsUp(
                         PartialFunction.fromFunction(
-                            node -> Qualify.resolve(CommandRows.resolve(session, node))))));
+                            node ->
+                                ColumnMapping.enableIfNeeded(
+                                    Qualify.resolve(CommandRows.resolve(session, node)))))));
     extensions.injectPostHocResolutionRule(
         session ->
             Scala.rule(plan -> CloudFiles.finishLoading(SubqueryDml.resolve(session, plan))));

@@ -49,7 +49,7 @@ public final class CloudFiles implements StreamSourceProvider, DataSourceRegiste
             source,
             source.options(),
             source.options().updated(LOADED_SCHEMA, stream.schema().json()));
-    return Plans.hide(new StreamingRelation(fixed, NAME, stream.output()), FileRows.METADATA);
+    return Plans.hide(new StreamingRelation(fixed, NAME, stream.output()), Fitting.METADATA);
   }
 
   @Override
@@ -78,7 +78,7 @@ public final class CloudFiles implements StreamSourceProvider, DataSourceRegiste
         rescued
             .map(name -> own.add(name, DataTypes.StringType))
             .orElse(own)
-            .add(FileRows.METADATA, FileRows.METADATA_TYPE));
+            .add(Fitting.METADATA, Fitting.METADATA_TYPE));
   }
 
   @Override

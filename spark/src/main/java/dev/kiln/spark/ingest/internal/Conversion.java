@@ -22,6 +22,7 @@ import org.apache.spark.sql.expressions.UserDefinedFunction;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.MapType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -57,7 +58,11 @@ record Conversion(Column value, Column loses) {
     }
     if (from.equals(DataTypes.StringType)) {
       Column value = parsed(raw, to, options);
-      return new Conversion(value, raw.isNotNull().and(value.isNull()));
+      Column rounded =
+          to instanceof DecimalType
+              ? raw.try_cast("double").notEqual(value.cast("double"))
+              : lit(false);
+      return new Conversion(value, raw.isNotNull().and(value.isNull().or(rounded)));
     }
     Column value = raw.try_cast(to);
     return new Conversion(value, value.try_cast(from).eqNullSafe(raw).unary_$bang());

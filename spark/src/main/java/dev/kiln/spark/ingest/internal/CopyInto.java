@@ -184,7 +184,7 @@ public record CopyInto(
                 .read(query == null ? typedAs(table, own, found.hasNoNames()) : own, rescueColumn)
                 .queryExecution()
                 .analyzed(),
-            FileRows.METADATA);
+            Fitting.METADATA);
     if (query == null) {
       return Plans.dataset(session, read);
     }
