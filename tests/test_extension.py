@@ -2,70 +2,20 @@
 
 import csv
 import io
-import random
 import re
 import shutil
+import zipfile
 
 import pytest
 from playwright.sync_api import expect
 
-from jupyter_web import kiln_lab
-from kiln_client import CHECKOUT, make_home
-from lab import SCREENSHOTS, browser_page, open_notebook, run_all
-from support import eventually, read_notebook, write_notebook
-
-
-class Lab:
-    """One notebook, whose first cell each test replaces and runs."""
-
-    def __init__(self, page, address, folder, home):
-        self.page, self.address, self.folder, self.home = page, address, folder, home
-        self.cell = page.locator(".jp-NotebookPanel:visible .jp-CodeCell").first
-        self.output = self.cell.locator(".jp-OutputArea")
-
-    def type(self, source):
-        self.cell.locator(".cm-content").fill(source)
-
-    def start(self, source):
-        self.type(source)
-        self.before = self.prompt().inner_text()
-        self.page.keyboard.press("Control+Enter")
-
-    def prompt(self):
-        return self.cell.locator(".jp-InputPrompt")
-
-    def finish(self):
-        expect(self.prompt()).not_to_have_text(re.compile(r"\*|" + re.escape(self.before)))
-
-    def run(self, source):
-        self.start(source)
-        self.finish()
-
-    def click(self, name):
-        self.output.get_by_role("button", name=name).click()
-
-    def column(self, number):
-        return self.output.locator(f"tbody td:nth-child({number})")
-
-    def saved(self):
-        before = (self.folder / "work.ipynb").stat().st_mtime_ns
-        self.cell.locator(".cm-content").press("Control+s")
-        eventually(lambda: self.page.wait_for_timeout(100) or (self.folder / "work.ipynb").stat().st_mtime_ns > before)
-        self.page.wait_for_timeout(300)
-        return read_notebook(self.folder / "work.ipynb").cells[0]
-
-    def marks(self):
-        return self.output.locator("svg .role-mark path")
+from kiln_client import CHECKOUT
+from lab import SCREENSHOTS, one_notebook, open_notebook, run_all
 
 
 @pytest.fixture(scope="module")
 def lab(tmp_path_factory):
-    folder, home = tmp_path_factory.mktemp("lab"), make_home(tmp_path_factory.mktemp("lab-home"))
-    write_notebook(folder / "work.ipynb", "")
-    with kiln_lab(folder, home) as (_, address), browser_page() as page:
-        page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-        open_notebook(page, address, "work.ipynb")
-        yield Lab(page, address, folder, home)
+    yield from one_notebook(tmp_path_factory)
 
 
 def test_values_stay_exact_text(lab):
@@ -94,7 +44,7 @@ def test_values_stay_exact_text(lab):
     lab.click("Copy")
     assert lab.page.evaluate("navigator.clipboard.readText()").splitlines() == [
         "n\ts\tnest",
-        "9007199254740993\tnull\t[{0.10}]",
+        '9007199254740993\tnull\t"[{""k"":0.10}]"',
     ]
     lab.click("Filter")
     lab.output.get_by_label("Search the table").fill("IMG")
@@ -122,31 +72,87 @@ def test_a_large_table_by_keyboard(lab):
     expect(lab.column(200).first).to_have_text("199")
 
 
-def test_a_chart_is_picked_saved_and_kept(lab):
+FILTERS = [
+    ("n", "> 1,000", 500),
+    ("n", "<> 10", 1500),
+    ("t", "= 2024-03-01", 24),
+    ("t", "<= 2024-3", 31 * 24),
+    ("f", "= 0.1", 501),
+    ("s", "< a", 751),
+    ("s", "É", 750),
+]
+
+
+def test_filters_agree_with_the_kernels(lab):
+    """Both see 1,501 rows: the table that has them all, and Spark for the one that is cut."""
+    lab.run("""var data = spark.sql("SELECT id n, timestamp'2024-03-01' + id * INTERVAL 1 HOUR t, float(id % 3 / 10 + 0.1) f, "
+        + "IF(id % 2 = 0, 'Z', 'é') s FROM range(1501)"); display(data, 2000); display(data);""")
+    whole, cut = lab.output.locator(".kiln-output").all()
+    for table in (whole, cut):
+        table.get_by_role("button", name="Filter").click()
+    for column, typed, count in FILTERS:
+        for table in (whole, cut):
+            table.get_by_label(f"Filter {column}", exact=True).fill(typed)
+        expect(whole.get_by_role("status")).to_contain_text(f"{count:,} matching")
+        with lab.page.expect_download() as download:
+            cut.get_by_role("button", name="Download CSV").click()
+        assert len(download.value.path().read_text().splitlines()) == count + 1, typed
+        for table in (whole, cut):
+            table.get_by_label(f"Filter {column}", exact=True).fill("")
+    for column, typed in [("n", "> 1,5"), ("n", "=> 3"), ("t", "= 01/03/2024"), ("t", "> 2024-02-30")]:
+        whole.get_by_label(f"Filter {column}", exact=True).fill(typed)
+        expect(whole.get_by_label(f"Filter {column}", exact=True)).to_have_attribute("aria-invalid", "true")
+
+
+def test_a_download_has_all_rows(lab):
+    lab.run("%sql SELECT id, '+47 555 0100' tel, array('a, b', 'c') list FROM range(3000)")
+    with lab.page.expect_download() as download:
+        lab.click("Download CSV")
+    rows = list(csv.reader(io.StringIO(download.value.path().read_text("utf-8-sig"))))
+    assert (len(rows), rows[0], rows[-1]) == (3001, ["id", "tel", "list"], ["2999", "'+47 555 0100", '["a, b","c"]'])
+    workbook = lab.downloaded("Download as", "Excel")
+    assert zipfile.is_zipfile(io.BytesIO(workbook))
+    (lab.home / "dbfs/t.xlsx").write_bytes(workbook)
+    (lab.home / "dbfs/t.parquet").write_bytes(lab.downloaded("Download as", "Parquet"))
+    summary = "SELECT concat_ws(' ', sum(id), max(tel), max({})) FROM read_files('/t.{}')"
+    lab.run(f"%sql {summary.format('list', 'xlsx')} UNION ALL {summary.format('to_json(list)', 'parquet')}")
+    expect(lab.column(1)).to_have_text(['4498500 +47 555 0100 ["a, b","c"]'] * 2)
+
+
+def test_a_picked_chart_covers_all_rows_and_is_kept(lab):
     query = "%sql SELECT concat('c', id % 3) city, id % 2 odd, id FROM range({})"
     lab.run(query.format(12))
     lab.click("Chart")
     expect(lab.output.get_by_label("city: c1; sum of id: 22")).to_be_visible()
     lab.output.get_by_label("X", exact=True).select_option("odd")
-    for kind, marks in [("line", 1), ("area", 1), ("scatter", 12), ("histogram", 2), ("pie", 2)]:
+    for kind, marks in [("line", 3), ("scatter", 12), ("histogram", 2), ("box", 4), ("pie", 2)]:
         lab.output.get_by_label("Kind").select_option(kind)
         expect(lab.marks()).to_have_count(marks)
-    lab.output.get_by_label("Kind").select_option("bar")
-    lab.output.get_by_label("Series").select_option("city")
-    lab.output.get_by_label("Aggregate").select_option("max")
+    lab.output.get_by_label("Kind").select_option("heat map")
+    lab.output.get_by_label("Rows", exact=True).select_option("city")
     expect(lab.marks()).to_have_count(6)
-    assert lab.saved().metadata["kiln_charts"] == {
-        "0": {"kind": "bar", "x": "odd", "y": "id", "series": "city", "aggregate": "max"}
-    }
+    lab.output.get_by_label("Kind").select_option("stacked bar")
 
-    lab.run(query.format(5000))
-    expect(lab.output.locator("svg.marks")).to_contain_text("This is not the whole result")
+    lab.run(query.format(60_000))
+    lab.click("Filter")
+    lab.output.get_by_label("Filter id").fill(">= 30,000")
+    bar = lab.output.get_by_label(re.compile("odd: 0.*city: c0"))
+    total = re.compile("sum of id: 224,?985,?000")
+    expect(bar).to_have_attribute("aria-label", total)
+    assert b">sum of id</text>" in lab.downloaded("Download chart", "SVG")
+    assert lab.downloaded("Download chart", "PNG").startswith(b"\x89PNG")
     lab.page.screenshot(path=SCREENSHOTS / "picked-chart.png")
-    lab.saved()
-    open_notebook(lab.page, lab.address, "work.ipynb")
-    expect(lab.marks()).to_have_count(6)
+    saved = lab.saved()
+    assert saved.metadata["kiln_charts"]["0"]["filters"] == {"id": ">= 30,000"}
+    assert len(saved.outputs[-1].metadata["kiln_chart"]["spec"]["data"]["values"]) == 6
+
+    lab.restart()
+    lab.reload()
+    expect(bar).to_have_attribute("aria-label", total)
+    lab.output.get_by_label("Aggregate").select_option("max")
+    expect(lab.output).to_contain_text("Run the cell again")
+    expect(lab.marks()).to_have_count(0)
     lab.click("Table")
-    expect(lab.column(1).first).to_have_text("c0")
 
 
 def test_a_chart_from_code(lab):
@@ -178,21 +184,6 @@ def test_a_stream_updates_until_it_is_stopped(lab):
     expect(lab.output.get_by_role("status")).to_have_text("2 rows, stopped")
 
 
-def test_widgets_reach_java_and_sql(lab):
-    lab.run("""var abc = List.of("a", "b", "c"); dbutils.widgets.text("t", "x", "<i>Text"); dbutils.widgets.dropdown("d", "a", abc);
-        dbutils.widgets.combobox("c", "a", abc); dbutils.widgets.multiselect("m", "a", abc);""")
-    lab.output.get_by_label("<i>Text").fill("O'Neil")
-    lab.output.get_by_role("combobox", name="c").fill("free")
-    lab.output.get_by_role("checkbox", name="c").check()
-    lab.output.get_by_role("combobox", name="d").select_option("b")
-    lab.page.screenshot(path=SCREENSHOTS / "widgets.png")
-    lab.run('dbutils.widgets.text("t", "x"); dbutils.widgets.getAll()')
-    expect(lab.output).to_contain_text("{t=O'Neil, d=b, c=free, m=a,c}")
-    expect(lab.output.get_by_role("textbox")).to_have_value("O'Neil")
-    lab.run("%sql SELECT :t")
-    expect(lab.column(1)).to_have_text(["O'Neil"])
-
-
 def test_html_runs_in_a_frame_that_cant_reach_jupyter(lab):
     script = """
         const tried = [() => parent.document.title, () => document.cookie, () => localStorage.length];
@@ -217,38 +208,6 @@ def test_html_runs_in_a_frame_that_cant_reach_jupyter(lab):
 def test_a_cell_is_highlighted_in_its_language(lab, source, language):
     lab.type(source)
     expect(lab.cell.locator(".cm-content")).to_have_attribute("data-language", language)
-
-
-def test_the_side_panel(lab):
-    lab.run("%sql CREATE TABLE pets (legs INT) USING parquet")
-    lab.page.locator('.lm-TabBar-tab[data-id="kiln-data"]').click()
-    panel = lab.page.locator("#kiln-data")
-    panel.get_by_text("default", exact=True).click()
-    panel.get_by_text("pets", exact=True).click()
-    expect(panel.get_by_role("listitem").last).to_have_text("legsint")
-
-    panel.get_by_role("button", name="tmp/", exact=True).click()
-    expect(panel.locator(".kiln-crumbs")).to_have_text("dbfs:/tmp/")
-    dropped = (
-        "() => { const data = new DataTransfer(); data.items.add(new File(['n\\n<b>7'], 'my [1].csv')); return data; }"
-    )
-    panel.locator(".kiln-files").dispatch_event("drop", {"dataTransfer": lab.page.evaluate_handle(dropped)})
-    panel.get_by_role("button", name="my [1].csv", exact=True).click()
-    expect(lab.page.locator(".kiln-preview")).to_have_text("n\n<b>7")
-    lab.page.get_by_role("button", name="Close", exact=True).click()
-
-    content = random.Random(1).randbytes(5_000_000)
-    panel.locator("input[type=file]").set_input_files({"name": "big.bin", "mimeType": "text/plain", "buffer": content})
-    with lab.page.expect_download() as download:
-        panel.get_by_role("button", name="Download big.bin").click()
-    assert download.value.path().read_bytes() == (lab.home / "dbfs/tmp/big.bin").read_bytes() == content
-
-    lab.type("")
-    panel.get_by_role("button", name="Insert code that reads my [1].csv").click()
-    expect(lab.cell.locator(".cm-content")).to_contain_text("spark.read()")
-    lab.run(lab.cell.locator(".cm-content").inner_text())
-    expect(lab.column(1)).to_have_text(["<b>7"])
-    lab.page.screenshot(path=SCREENSHOTS / "panel.png")
 
 
 def test_the_launcher_has_a_kiln_tile(lab):

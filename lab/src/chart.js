@@ -1,4 +1,4 @@
-import { element } from "./dom.js";
+import { download, element, menu } from "./dom.js";
 import { Widget } from "./jupyter.js";
 
 export const CHART = "application/vnd.kiln.chart+json";
@@ -22,7 +22,11 @@ export function draw(place, host, spec) {
   drawn.get(host)?.dispose();
   const owner = new Widget({ node: element("div", { className: "kiln-chart" }) });
   drawn.set(host, owner);
-  host.replaceChildren(owner.node);
+  const saving = menu("Download chart", {
+    PNG: () => savePng(owner.node),
+    SVG: () => download("chart.svg", svgOf(owner.node)),
+  });
+  host.replaceChildren(owner.node, saving);
 
   /** @type {import("@jupyterlab/rendermime").IRenderMime.IRenderer | undefined} */
   let renderer;
@@ -50,4 +54,25 @@ export function draw(place, host, spec) {
 /** @param {Place} place */
 export function renderChart(place) {
   draw(place, place.node, place.model.data[VEGA_LITE]);
+}
+
+/**
+ * On the theme's background, for which its colours were chosen.
+ *
+ * @param {HTMLElement} chart
+ */
+function svgOf(chart) {
+  const svg = /** @type {SVGElement} */ (chart.querySelector("svg.marks")?.cloneNode(true));
+  svg.style.backgroundColor = getComputedStyle(chart).backgroundColor;
+  return new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" });
+}
+
+/** @param {HTMLElement} chart */
+async function savePng(chart) {
+  const image = element("img", { src: URL.createObjectURL(svgOf(chart)) });
+  await image.decode();
+  const canvas = new OffscreenCanvas(2 * image.width, 2 * image.height);
+  canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
+  URL.revokeObjectURL(image.src);
+  download("chart.png", await canvas.convertToBlob());
 }

@@ -1,73 +1,83 @@
 import { draw } from "./chart.js";
-import { button, element, picker } from "./dom.js";
+import { button, coalesced, element, messageOf, picker } from "./dom.js";
 
-const KINDS = ["bar", "line", "area", "scatter", "pie", "histogram"];
+const KINDS = ["bar", "stacked bar", "line", "area", "scatter", "pie", "histogram", "box", "heat map"];
 const AGGREGATES = ["sum", "mean", "median", "min", "max", "count", "distinct"];
-const METADATA = "kiln_charts";
+const CHOICES = "kiln_charts";
+const DRAWN = "kiln_chart";
 
-/** The chart of a table. Its choice lies in the cell's metadata, which running the cell leaves. */
+/**
+ * The chart of a table, which the kernel aggregates. Its choice lies in the cell's metadata, which
+ * running the cell leaves. The aggregate lies in the output's, and goes with it.
+ */
 export class ChartPicker {
   /**
-   * @param {Place} place
+   * @param {import("./table.js").TableView} table
    * @param {string} mimeType that of tables, which are numbered within their cell
-   * @param {HTMLElement} grid what the chart takes the place of
    */
-  constructor(place, mimeType, grid) {
-    this.place = place;
+  constructor(table, mimeType) {
+    this.table = table;
     this.mimeType = mimeType;
-    this.grid = grid;
     /** @type {ChartChoice | undefined} */
     this.choice = undefined;
-    /** @type {{data: TableData, rows: Value[][]} | undefined} */
-    this.shown = undefined;
     this.toggle = button("Chart", () => this.choose(this.choice ? undefined : this.suggestion()));
     this.controls = element("div", { className: "kiln-tools" });
     this.canvas = element("div");
     this.node = element("div", { hidden: true }, this.controls, this.canvas);
+    this.refresh = coalesced(() => this.fetch());
     // When a notebook opens, its outputs are rendered before it is known to the tracker.
-    setTimeout(() => {
-      const slot = this.slot();
-      const saved = slot?.cell.getMetadata(METADATA)?.[slot.number];
-      // The cell may show something else by now.
-      if (saved && distinctNames(this.shown?.data.columns ?? []).includes(saved.x)) {
-        this.choice ??= saved;
-      }
-      this.redraw();
-    });
+    setTimeout(() => this.restore());
   }
 
-  /**
-   * @param {TableData} data
-   * @param {Value[][]} rows
-   */
-  show(data, rows) {
-    this.shown = { data, rows };
-    this.redraw();
+  restore() {
+    const slot = this.slot();
+    /** @type {ChartChoice | undefined} */
+    const saved = slot?.cell.getMetadata(CHOICES)?.[slot.number];
+    const names = distinctNames(this.table.data.columns);
+    const filters = Object.entries(saved?.filters ?? {});
+    // The cell may show something else by now.
+    if (
+      saved &&
+      !this.choice &&
+      [saved.x, ...filters.map(([name]) => name)].every((name) => names.includes(name))
+    ) {
+      this.choice = saved;
+      filters.forEach(([name, text]) => (this.table.grid.boxes[names.indexOf(name)].value = text));
+      this.table.grid.filters.hidden &&= filters.length === 0;
+      this.table.search.value = saved.search ?? "";
+      this.table.update();
+    }
   }
 
   slot() {
-    const cell = this.place.owner()?.cell.model;
+    const cell = this.table.place.owner()?.cell.model;
     const outputs = Array.from({ length: cell?.outputs.length ?? 0 }, (_, i) => cell?.outputs.get(i));
     const number = outputs
       .filter((output) => output?.data[this.mimeType])
-      .findIndex((output) => output === this.place.model);
+      .findIndex((output) => output === this.table.place.model);
     return cell && { cell, number };
   }
 
   /** @param {ChartChoice | undefined} choice */
   choose(choice) {
     this.choice = choice;
+    this.redraw();
+    this.keep();
+  }
+
+  keep() {
     const slot = this.slot();
     if (slot) {
-      const saved = JSON.parse(JSON.stringify({ ...slot.cell.getMetadata(METADATA), [slot.number]: choice }));
-      slot.cell.setMetadata(METADATA, Object.keys(saved).length > 0 ? saved : undefined);
+      const saved = JSON.parse(
+        JSON.stringify({ ...slot.cell.getMetadata(CHOICES), [slot.number]: this.choice }),
+      );
+      slot.cell.setMetadata(CHOICES, Object.keys(saved).length > 0 ? saved : undefined);
     }
-    this.redraw();
   }
 
   /** @returns {ChartChoice} */
   suggestion() {
-    const columns = this.shown?.data.columns ?? [];
+    const { columns } = this.table.data;
     const names = distinctNames(columns);
     const x = Math.max(
       0,
@@ -83,46 +93,138 @@ export class ChartPicker {
     };
   }
 
-  redraw() {
-    const { choice, shown } = this;
-    this.node.hidden = !choice;
-    this.grid.hidden = Boolean(choice);
-    this.toggle.textContent = choice ? "Table" : "Chart";
-    if (!choice || !shown) {
-      return;
-    }
-    const names = distinctNames(shown.data.columns);
-    /** @type {[string, keyof ChartChoice, string[], boolean][]} */
-    const settings = [
+  /** @param {ChartChoice} choice */
+  settings({ kind }) {
+    const names = distinctNames(this.table.data.columns);
+    const isMap = kind === "heat map";
+    /** @type {[string, "kind" | "x" | "y" | "series" | "aggregate", string[], boolean][]} */
+    const all = [
       ["Kind", "kind", KINDS, true],
       ["X", "x", names, true],
-      ["Y", "y", names, choice.kind !== "histogram"],
-      ["Series", "series", ["", ...names], choice.kind !== "pie"],
-      ["Aggregate", "aggregate", AGGREGATES, !["histogram", "scatter"].includes(choice.kind)],
+      ["Rows", "series", names, isMap],
+      [isMap ? "Value" : "Y", "y", names, kind !== "histogram"],
+      ["Series", "series", ["", ...names], !["pie", "box", "heat map"].includes(kind)],
+      ["Aggregate", "aggregate", AGGREGATES, !["histogram", "scatter", "box"].includes(kind)],
     ];
-    const used = settings.filter(([, , , applies]) => applies);
-    const focused = this.controls.contains(document.activeElement)
-      ? document.activeElement?.ariaLabel
-      : undefined;
-    this.controls.replaceChildren(
-      ...used.map(([label, key, choices]) =>
-        picker(label, [...new Set([...choices, choice[key]])], choice[key], (value) =>
-          this.choose({ ...choice, [key]: value }),
-        ),
-      ),
-    );
-    [...this.controls.querySelectorAll("select")].find((select) => select.ariaLabel === focused)?.focus();
+    return all.filter(([, , , applies]) => applies);
+  }
 
-    const missing = used.find(([, key, choices]) => !choices.includes(choice[key]));
-    const problem = missing
-      ? `This table has no ${choice[missing[1]]}. Choose another ${missing[0]}.`
-      : needsNumbers(choice, shown.data.columns);
-    if (problem) {
-      this.canvas.replaceChildren(element("p", { className: "kiln-partial" }, problem));
-    } else {
-      draw(this.place, this.canvas, specOf(choice, shown.data, shown.rows));
+  redraw() {
+    const { grid, search, data } = this.table;
+    this.node.hidden = !this.choice;
+    // The filters stay in sight.
+    grid.node.hidden = Boolean(this.choice) && grid.filters.hidden;
+    grid.body.hidden = Boolean(this.choice);
+    this.toggle.textContent = this.choice ? "Table" : "Chart";
+    if (!this.choice) {
+      return;
+    }
+    const names = distinctNames(data.columns);
+    const typed = this.table.filters().map(({ column }) => [names[column], grid.boxes[column].value]);
+    const choice = {
+      ...this.choice,
+      filters: typed.length > 0 ? Object.fromEntries(typed) : undefined,
+      search: search.value || undefined,
+    };
+    this.choice = choice;
+    this.keep();
+    if (keyOf(choice) !== this.controlsFor) {
+      this.controlsFor = keyOf(choice);
+      const focused = this.controls.contains(document.activeElement)
+        ? document.activeElement?.ariaLabel
+        : undefined;
+      this.controls.replaceChildren(
+        ...this.settings(choice).map(([label, key, choices]) =>
+          picker(label, [...new Set([...choices, choice[key]])], choice[key], (value) =>
+            this.choose({ ...choice, [key]: value }),
+          ),
+        ),
+      );
+      [...this.controls.querySelectorAll("select")].find((select) => select.ariaLabel === focused)?.focus();
+    }
+    if (!this.isCurrent(this.shown)) {
+      // Of a stream, the chart of a moment ago may stay meanwhile.
+      if (this.shown?.key !== keyOf(choice)) {
+        this.say("Aggregating all rows…", "kiln-note");
+        this.shown = undefined;
+      }
+      this.refresh();
     }
   }
+
+  /** @param {{key: string, rows: Value[][]} | undefined} chart */
+  isCurrent(chart) {
+    return this.choice && chart?.key === keyOf(this.choice) && chart.rows === this.table.data.rows;
+  }
+
+  async fetch() {
+    const { choice, table } = this;
+    if (!choice || this.isCurrent(this.shown)) {
+      return;
+    }
+    const { model } = table.place;
+    const chart = { key: keyOf(choice), rows: table.data.rows };
+    const saved = /** @type {any} */ (model.metadata[DRAWN]);
+    // A spec can load any address, so only a trusted notebook's is drawn.
+    const isSaved = model.trusted && saved?.choice === chart.key && !table.data.stream;
+    try {
+      const spec = isSaved ? saved.spec : await table.ask("chart", this.request(choice));
+      if (this.choice && chart.key === keyOf(this.choice)) {
+        draw(table.place, this.canvas, spec);
+        this.shown = chart;
+      }
+      if (!isSaved && this.isCurrent(chart) && !table.data.stream) {
+        model.setData({ metadata: { ...model.metadata, [DRAWN]: { choice: chart.key, spec } } });
+      }
+    } catch (error) {
+      if (this.choice && chart.key === keyOf(this.choice)) {
+        this.say(messageOf(error), "kiln-partial");
+        this.shown = undefined;
+      }
+    }
+  }
+
+  /** @param {ChartChoice} choice */
+  request(choice) {
+    const { columns } = this.table.data;
+    const settings = this.settings(choice);
+    const missing = settings.find(([, key, choices]) => !choices.includes(choice[key]));
+    const problem = missing
+      ? `${choice[missing[1]] && `This table has no ${choice[missing[1]]}. `}Choose a column for ${missing[0]}.`
+      : needsNumbers(choice, columns);
+    if (problem) {
+      throw new Error(problem);
+    }
+    const roles = settings
+      .map(([, key]) => key)
+      .filter((key) => !["kind", "aggregate"].includes(key) && choice[key]);
+    const { positions, ...rows } = this.table.rowsForKernel(
+      roles.map((role) => distinctNames(columns).indexOf(choice[role])),
+      true,
+    );
+    const used = roles.map((role, i) => [role, { column: positions[i], title: choice[role] }]);
+    return {
+      ...rows,
+      choice: { kind: choice.kind, aggregate: choice.aggregate, ...Object.fromEntries(used) },
+    };
+  }
+
+  /**
+   * @param {string} text
+   * @param {string} className
+   */
+  say(text, className) {
+    this.canvas.replaceChildren(element("p", { className }, text));
+  }
+}
+
+/**
+ * Saving a notebook sorts the keys of its objects.
+ *
+ * @param {ChartChoice} choice
+ */
+function keyOf({ kind, x, y, series, aggregate, filters, search }) {
+  return JSON.stringify([kind, x, y, series, aggregate, Object.entries(filters ?? {}).sort(), search]);
 }
 
 /** @param {Column[]} columns */
@@ -136,88 +238,9 @@ function distinctNames(columns) {
  * @param {Column[]} columns
  */
 function needsNumbers({ kind, x, y, aggregate }, columns) {
-  const counts = kind !== "scatter" && ["count", "distinct"].includes(aggregate);
+  const counts = !["scatter", "box"].includes(kind) && ["count", "distinct"].includes(aggregate);
   const name = kind === "histogram" ? x : counts ? undefined : y;
   return name && columns[distinctNames(columns).indexOf(name)].kind !== "number"
     ? `This chart needs numbers, and ${name} has none.`
     : undefined;
-}
-
-/**
- * @param {ChartChoice} choice
- * @param {TableData} data
- * @param {Value[][]} rows
- */
-function specOf({ kind, x, y, series, aggregate }, { columns, truncated, footer }, rows) {
-  const [xAt, yAt, seriesAt] = [x, y, series].map((name) => distinctNames(columns).indexOf(name));
-  const scaled = !["bar", "pie"].includes(kind);
-  const xType =
-    scaled && columns[xAt].kind === "number"
-      ? "quantitative"
-      : scaled && columns[xAt].kind === "time"
-        ? "temporal"
-        : "nominal";
-  const counts = !["scatter", "histogram"].includes(kind) && ["count", "distinct"].includes(aggregate);
-  /** @type {(value: Value) => number | null} */
-  const number = (value) => (value === null ? null : Number(value));
-  // Times are read as UTC and shown as UTC, so that they look as they do in the table.
-  /** @type {(value: Value) => number | null} */
-  const time = (value) =>
-    value === null ? null : Date.parse(value.length > 10 ? `${value.replace(" ", "T")}Z` : value);
-  const values = rows.map((row) => ({
-    x:
-      xType === "quantitative"
-        ? number(row[xAt])
-        : xType === "temporal"
-          ? time(row[xAt])
-          : (row[xAt] ?? "NULL"),
-    y: counts ? row[yAt] : number(row[yAt] ?? null),
-    series: series ? (row[seriesAt] ?? "NULL") : undefined,
-  }));
-
-  const xField = {
-    field: "x",
-    type: xType,
-    title: x,
-    ...(xType === "temporal" ? { scale: { type: "utc" } } : {}),
-    ...(xType === "nominal" ? { sort: null } : {}),
-  };
-  // As in SQL, count and distinct leave nulls out.
-  const yField = {
-    field: "y",
-    type: "quantitative",
-    aggregate: aggregate === "count" ? "valid" : aggregate,
-    title: `${aggregate} of ${y}`,
-  };
-  const color = series ? { color: { field: "series", type: "nominal", title: series } } : {};
-  /** @type {Record<string, object>} */
-  const encodings = {
-    pie: { theta: yField, color: xField },
-    scatter: { x: xField, y: { field: "y", type: "quantitative", title: y }, ...color },
-    histogram: { x: { ...xField, bin: { maxbins: 20 } }, y: { aggregate: "count", title: "rows" }, ...color },
-    bar: {
-      x: xField,
-      y: { ...yField, stack: null },
-      ...color,
-      ...(series ? { xOffset: { field: "series" } } : {}),
-    },
-  };
-  /** @type {Record<string, string>} */
-  const marks = { pie: "arc", scatter: "point", histogram: "bar" };
-  return {
-    ...(truncated
-      ? {
-          title: {
-            text: footer,
-            subtitle: "This is not the whole result. chart(data) in Java covers every row.",
-            color: "#d9730d",
-          },
-        }
-      : {}),
-    width: kind === "pie" ? 260 : 560,
-    height: 260,
-    data: { values: aggregate === "distinct" && counts ? values.filter((row) => row.y !== null) : values },
-    mark: { type: marks[kind] ?? kind, tooltip: true },
-    encoding: encodings[kind] ?? { x: xField, y: yField, ...color },
-  };
 }

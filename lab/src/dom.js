@@ -43,3 +43,47 @@ export function download(name, content) {
   element("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
+
+/**
+ * A list of commands, which shows its label again after one is chosen.
+ *
+ * @param {string} label
+ * @param {Record<string, () => unknown>} commands
+ */
+export function menu(label, commands) {
+  const options = Object.keys(commands).map((name) => element("option", {}, name));
+  const select = element(
+    "select",
+    { ariaLabel: label },
+    element("option", { hidden: true }, label),
+    ...options,
+  );
+  select.onchange = () => {
+    const chosen = select.value;
+    select.selectedIndex = 0;
+    commands[chosen]?.();
+  };
+  return select;
+}
+
+/** @param {unknown} error */
+export function messageOf(error) {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/**
+ * Lets work run once at a time. Calls that come meanwhile make it run once more.
+ *
+ * @param {() => Promise<unknown>} work
+ */
+export function coalesced(work) {
+  let wanted = false;
+  let running = false;
+  return async () => {
+    wanted = true;
+    while (wanted && !running) {
+      [wanted, running] = [false, true];
+      await work().finally(() => (running = false));
+    }
+  };
+}

@@ -1,26 +1,31 @@
-import { button, download, element } from "./dom.js";
-import { Dialog, NotebookActions, showDialog, Widget } from "./jupyter.js";
+import { createTable } from "./createTable.js";
+import { downloadFile, exists, list, upload } from "./dbfs.js";
+import { button, element, messageOf } from "./dom.js";
+import { Dialog, showDialog } from "./jupyter.js";
+import { isData, preview } from "./preview.js";
+import { readFiles } from "./sql.js";
 
-/** Well under the 10 MB that Jupyter allows a message. */
-const CHUNK_BYTES = 2 << 20;
-
-/** A download is gathered in the browser's memory. */
-const MAX_DOWNLOAD_BYTES = 1e9;
-
-/** @type {Record<string, string>} */
-const IMAGES = { png: "image/png", jpg: "image/jpeg", jpeg: "image/jpeg", gif: "image/gif" };
-
-/** @typedef {{path: string, name: string, size: number}} Entry */
-/** @typedef {import("./panel.js").DataPanel} DataPanel */
+const SHOWN_ENTRIES = 300;
 
 /** Browses DBFS. */
 export class FileList {
-  /** @param {DataPanel} panel */
+  /** @param {import("./panel.js").DataPanel} panel */
   constructor(panel) {
     this.panel = panel;
-    this.folder = "dbfs:/";
+    /** The folder that was asked for last, with a slash at its end. */
+    this.folder = "/";
+    /** @type {Entry[]} */
+    this.entries = [];
+    this.state = "";
     this.crumbs = element("div", { className: "kiln-crumbs" });
     this.list = element("ul", { ariaLabel: "Files" });
+    this.uploads = element("ul", { ariaLabel: "Uploads", className: "kiln-uploads" });
+    this.search = element("input", {
+      type: "search",
+      placeholder: "Find in this folder",
+      ariaLabel: "Find in this folder",
+      oninput: () => this.show(),
+    });
     const chooser = element("input", { type: "file", multiple: true, hidden: true });
     chooser.onchange = () => this.upload([...(chooser.files ?? [])]).finally(() => (chooser.value = ""));
     const title = element(
@@ -29,139 +34,134 @@ export class FileList {
       "DBFS",
       button("Upload", () => chooser.click()),
     );
-    this.node = element("section", { className: "kiln-files" }, title, chooser, this.crumbs, this.list);
-    this.node.ondragover = (event) => event.preventDefault();
-    this.node.ondrop = (event) => {
-      event.preventDefault();
-      this.upload([...(event.dataTransfer?.files ?? [])]);
-    };
+    this.node = element(
+      "section",
+      { className: "kiln-files" },
+      title,
+      chooser,
+      this.uploads,
+      this.crumbs,
+      this.search,
+      this.list,
+    );
   }
 
-  async load(folder = this.folder) {
-    /** @type {{entries: Entry[], more: number}} */
-    const { entries, more } = await this.panel.ask("list", { path: folder });
+  /** @param {string} folder */
+  async open(folder) {
     this.folder = folder;
-    const names = folder.split("/").slice(0, -1);
-    this.crumbs.replaceChildren(
-      ...names.map((name, i) =>
-        this.panel.action(`${name}/`, () => this.load(names.slice(0, i + 1).join("/") + "/")),
-      ),
-    );
-    this.list.replaceChildren(...entries.map((entry) => this.item(entry)));
-    if (entries.length === 0 || more > 0) {
-      this.list.append(
-        element("li", { className: "kiln-note" }, more > 0 ? `and ${more} more` : "Empty. Drop files here."),
+    this.search.value = "";
+    await this.load();
+  }
+
+  /** Goes up from a folder that has been deleted. */
+  async load() {
+    const { folder } = this;
+    const entries = await list(folder);
+    if (folder !== this.folder) {
+      return;
+    }
+    if (!entries && folder !== "/") {
+      await this.open(folder.replace(/[^/]+\/$/, ""));
+      return;
+    }
+    const state = JSON.stringify([folder, entries]);
+    // Or a refresh would take away the button that is being pressed.
+    if (state !== this.state) {
+      this.state = state;
+      this.entries = entries ?? [];
+      const names = folder.split("/").slice(0, -1);
+      this.crumbs.replaceChildren(
+        ...names.map((name, i) =>
+          this.panel.action(`${name || "dbfs:"}/`, () => this.open(names.slice(0, i + 1).join("/") + "/")),
+        ),
       );
+      this.show();
+    }
+  }
+
+  show() {
+    const sought = this.search.value.toLowerCase();
+    const found = this.entries.filter((entry) => entry.name.toLowerCase().includes(sought));
+    this.list.replaceChildren(...found.slice(0, SHOWN_ENTRIES).map((entry) => this.item(entry)));
+    const more = found.length - SHOWN_ENTRIES;
+    const note =
+      more > 0
+        ? `and ${more.toLocaleString("en-US")} more. Type part of a name to find one.`
+        : found.length > 0
+          ? ""
+          : sought
+            ? "No name has that."
+            : "Empty. Drop files here.";
+    if (note) {
+      this.list.append(element("li", { className: "kiln-note" }, note));
     }
   }
 
   /** @param {Entry} entry */
   item(entry) {
-    const isFolder = entry.name.endsWith("/");
     const { panel } = this;
+    const { name, path, isFolder } = entry;
+    const shown = isFolder ? `${name}/` : name;
     return element(
       "li",
       {},
-      panel.action(entry.name, () => (isFolder ? this.load(entry.path) : this.preview(entry))),
+      panel.action(shown, () => (isFolder ? this.open(`${path}/`) : preview(panel, entry))),
       element("small", {}, isFolder ? "" : sizeText(entry.size)),
-      panel.action("+", () => this.insert(entry), `Insert code that reads ${entry.name}`),
-      isFolder
-        ? ""
-        : panel.action(
-            "↓",
-            async () => download(entry.name, await this.read(entry)),
-            `Download ${entry.name}`,
-          ),
+      panel.action(
+        "+",
+        () => panel.insertCell(`%sql SELECT * FROM ${readFiles(path)}`),
+        `Insert code that reads ${shown}`,
+      ),
+      isFolder || isData(name)
+        ? panel.action("▦", () => createTable(panel, entry), `Create a table from ${shown}`)
+        : "",
+      isFolder ? "" : panel.action("↓", () => downloadFile(path, name), `Download ${name}`),
     );
   }
 
-  /** @param {Entry} entry */
-  async preview(entry) {
-    const type = IMAGES[entry.name.split(".").at(-1)?.toLowerCase() ?? ""];
-    const src = type && URL.createObjectURL(new Blob([await this.read(entry)], { type }));
-    const node = src
-      ? element("img", { src, alt: entry.name })
-      : element("pre", {}, await this.panel.ask("head", { path: entry.path }));
-    const body = new Widget({ node: element("div", { className: "kiln-preview" }, node) });
-    showDialog({ title: entry.path, body, buttons: [Dialog.okButton({ label: "Close" })] }).finally(
-      () => src && URL.revokeObjectURL(src),
-    );
-  }
-
-  /** @param {Entry} entry */
-  async insert(entry) {
-    insertCell(this.panel.tracker, await this.panel.ask("reading-code", { path: entry.path }));
-  }
-
-  /** @param {Entry} entry */
-  async read({ path, name, size }) {
-    if (size > MAX_DOWNLOAD_BYTES) {
-      throw new Error("Over 1 GB is too much for the browser. Use kiln fs cp.");
-    }
-    const chunks = [];
-    for (let offset = 0; offset < size; offset += CHUNK_BYTES) {
-      const base64 = await this.panel.ask(
-        "read",
-        { path, offset, length: CHUNK_BYTES },
-        `Reading ${name}: ${sizeText(offset)}`,
-      );
-      chunks.push(await (await fetch(`data:;base64,${base64}`)).blob());
-    }
-    return new Blob(chunks);
-  }
-
-  /** @param {File[]} files */
-  upload(files) {
+  /**
+   * Each file gets a line that says how it went.
+   *
+   * @param {File[]} files
+   */
+  async upload(files) {
     const { folder } = this;
-    return this.panel.attempt(async () => {
-      for (const file of files) {
-        const path = folder + file.name;
-        const overwrite = await this.panel.ask("exists", { path });
+    for (const file of files) {
+      const entry = { path: folder + file.name, name: file.name, isFolder: false, size: file.size };
+      const state = element("span", { title: entry.path });
+      const line = element("li", { role: "status" }, state);
+      this.uploads.prepend(line);
+      try {
+        const overwrite = await exists(entry.path);
         const buttons = [Dialog.cancelButton(), Dialog.warnButton({ label: "Replace" })];
         if (
           overwrite &&
-          !(await showDialog({ title: "Replace the file?", body: `${path} exists.`, buttons })).button.accept
+          !(await showDialog({ title: "Replace the file?", body: `${entry.path} exists.`, buttons })).button
+            .accept
         ) {
-          continue;
+          throw new Error("It exists.");
         }
-        const id = String(Math.random()).slice(2);
-        for (let offset = 0; offset === 0 || offset < file.size; offset += CHUNK_BYTES) {
-          const data = await base64Of(file.slice(offset, offset + CHUNK_BYTES));
-          const chunk = { id, path, offset, data, overwrite, last: offset + CHUNK_BYTES >= file.size };
-          await this.panel.ask("upload", chunk, `Uploading ${file.name}: ${sizeText(offset)}`);
+        await upload(
+          file,
+          entry.path,
+          overwrite,
+          (sent) =>
+            (state.textContent = `Uploading ${file.name}: ${sizeText(sent)} of ${sizeText(file.size)}`),
+        );
+        state.textContent = `Uploaded ${file.name} (${sizeText(file.size)})`;
+        if (isData(file.name) || /\.txt$/i.test(file.name)) {
+          line.append(this.panel.action("Create table", () => createTable(this.panel, entry)));
         }
+      } catch (error) {
+        Object.assign(state, {
+          className: "kiln-partial",
+          textContent: `${file.name} was not uploaded. ${messageOf(error)}`,
+        });
       }
-      await this.load();
-    });
-  }
-}
-
-/**
- * @param {NotebookTracker} tracker
- * @param {string} source
- */
-export function insertCell(tracker, source) {
-  const notebook = tracker.currentWidget?.content;
-  if (notebook) {
-    const active = notebook.activeCell?.model;
-    if (active?.type !== "code" || active.sharedModel.getSource().trim()) {
-      NotebookActions.insertBelow(notebook);
+      line.append(this.panel.action("×", () => line.remove(), "Dismiss"));
     }
-    notebook.activeCell?.model.sharedModel.setSource(source);
+    await this.panel.attempt(() => this.load());
   }
-}
-
-/**
- * @param {Blob} blob
- * @returns {Promise<string>}
- */
-function base64Of(blob) {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(String(reader.result).split(",")[1] ?? "");
-    reader.onerror = () => reject(new Error("Only files can be uploaded, not folders."));
-    reader.readAsDataURL(blob);
-  });
 }
 
 /** @param {number} bytes */

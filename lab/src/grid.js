@@ -37,7 +37,7 @@ export function valueNode(value) {
 export class Grid {
   /**
    * @param {Column[]} columns
-   * @param {{sort(column: number): void, filter(column: number, text: string): void, open(row: number, column: number): void}} actions
+   * @param {{sort(column: number): void, filter(): void, open(row: number, column: number): void}} actions
    */
   constructor(columns, actions) {
     this.columns = columns;
@@ -51,10 +51,11 @@ export class Grid {
     this.cursor = { row: 0, column: 0 };
 
     this.headers = columns.map((column, i) => this.header(column, i));
+    this.boxes = columns.map((column) => this.filterBox(column));
     this.filters = element(
       "tr",
       { role: "row", hidden: true },
-      ...columns.map((column, i) => this.filterBox(column, i)),
+      ...this.boxes.map((box) => element("td", {}, box)),
     );
     this.head = element("thead", {}, element("tr", { role: "row" }, ...this.headers), this.filters);
     this.body = element("tbody");
@@ -169,18 +170,14 @@ export class Grid {
     return element("th", { role: "columnheader", className: `kiln-${column.kind}` }, sort, handle);
   }
 
-  /**
-   * @param {Column} column
-   * @param {number} index
-   */
-  filterBox(column, index) {
-    const box = element("input", {
+  /** @param {Column} column */
+  filterBox(column) {
+    return element("input", {
       ariaLabel: `Filter ${column.name}`,
-      placeholder: column.kind === "number" ? "> 0" : "contains",
+      placeholder: { number: "> 0", time: "= 2024-03", text: "contains", nested: "contains" }[column.kind],
       title: "Text to find, a comparison such as >= 5, is null, or is not null",
-      oninput: () => this.actions.filter(index, box.value),
+      oninput: () => this.actions.filter(),
     });
-    return element("td", {}, box);
   }
 
   /**

@@ -2,11 +2,12 @@ import { CHART, renderChart } from "./chart.js";
 import { element } from "./dom.js";
 import { FRAME, renderFrame } from "./frame.js";
 import { highlightMagics } from "./highlight.js";
-import { INotebookTracker, IRenderMimeRegistry, Widget } from "./jupyter.js";
+import { ILayoutRestorer, INotebookTracker, IRenderMimeRegistry, Widget } from "./jupyter.js";
 import { DataPanel } from "./panel.js";
 import { showProgress } from "./progress.js";
 import { renderTable, TABLE } from "./table.js";
 import { renderWidget, WIDGET } from "./widget.js";
+import { WidgetBar } from "./widgetBar.js";
 
 /** Ahead of HTML's 50, which is each output's form for other front ends. */
 const RANK = 10;
@@ -90,17 +91,25 @@ const outputs = {
 /** @type {import("@jupyterlab/application").JupyterFrontEndPlugin<void>} */
 const notebook = {
   id: "kiln-lab:notebook",
-  description: "Spark's progress, highlighting of magics, and the panel of DBFS and tables.",
+  description:
+    "Spark's progress, the widgets' bar, highlighting of magics, and the panel of DBFS and tables.",
   autoStart: true,
   requires: [INotebookTracker],
-  /** @param {NotebookTracker} tracker */
-  activate(app, tracker) {
+  optional: [ILayoutRestorer],
+  /**
+   * @param {NotebookTracker} tracker
+   * @param {import("@jupyterlab/application").ILayoutRestorer | null} restorer
+   */
+  activate(app, tracker, restorer) {
     notebooks = tracker;
     tracker.widgetAdded.connect((_, panel) => {
       showProgress(panel);
       highlightMagics(panel);
+      new WidgetBar(panel);
     });
-    app.shell.add(new DataPanel(tracker), "left", { rank: 150 });
+    const data = new DataPanel(app, tracker);
+    app.shell.add(data, "left", { rank: 150 });
+    restorer?.add(data, data.id);
   },
 };
 

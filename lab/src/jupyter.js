@@ -8,11 +8,10 @@ async function shared(name) {
 }
 
 /** @type {typeof import("@lumino/widgets")} */
-export const { Widget } = await shared("@lumino/widgets");
+export const { BoxLayout, Widget } = await shared("@lumino/widgets");
 
 /** @type {typeof import("@jupyterlab/apputils")} */
-export const { Clipboard, InputDialog, showDialog, showErrorMessage, Dialog } =
-  await shared("@jupyterlab/apputils");
+export const { Clipboard, showDialog, showErrorMessage, Dialog } = await shared("@jupyterlab/apputils");
 
 /** @type {typeof import("@jupyterlab/notebook")} */
 export const { INotebookTracker, NotebookActions } = await shared("@jupyterlab/notebook");
@@ -22,3 +21,9 @@ export const { IRenderMimeRegistry } = await shared("@jupyterlab/rendermime");
 
 /** @type {typeof import("@jupyterlab/ui-components")} */
 export const { LabIcon } = await shared("@jupyterlab/ui-components");
+
+/** @type {typeof import("@jupyterlab/services")} */
+export const { KernelMessage, ServerConnection } = await shared("@jupyterlab/services");
+
+/** @type {typeof import("@jupyterlab/application")} */
+export const { ILayoutRestorer } = await shared("@jupyterlab/application");

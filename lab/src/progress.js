@@ -1,4 +1,5 @@
 import { button, element } from "./dom.js";
+import { onAnnouncement } from "./kernel.js";
 
 const PROGRESS = "application/vnd.kiln.progress+json";
 
@@ -14,20 +15,23 @@ export function showProgress(panel) {
   const cancel = button("Cancel", () => panel.sessionContext.session?.kernel?.interrupt());
   const box = element("div", { className: "kiln-output kiln-progress", role: "status" }, jobs, cancel);
 
-  panel.sessionContext.statusChanged.connect((_, status) => {
-    if (status !== "busy") {
+  /** @type {string | undefined} */
+  let ended;
+  panel.sessionContext.statusChanged.connect((_, status) => /restarting|dead/.test(status) && box.remove());
+  // The kernel's status won't do: a page that is reloaded hasn't heard that it is busy.
+  panel.sessionContext.iopubMessage.connect((_, message) => {
+    const { content, parent_header } = /** @type {any} */ (message);
+    if (content.execution_state === "idle" && parent_header.msg_type === "execute_request") {
+      ended = parent_header.msg_id;
       box.remove();
     }
   });
-  panel.sessionContext.iopubMessage.connect((_, message) => {
-    const report = /** @type {any} */ (message.content).data?.[PROGRESS];
-    const request = /** @type {any} */ (message.parent_header).msg_id;
-    const cells = report ? /** @type {CodeCell[]} */ (panel.content.widgets) : [];
-    const cell = cells.find(({ outputArea }) => outputArea?.future?.msg.header.msg_id === request);
+  onAnnouncement(panel, PROGRESS, (report, cell, request) => {
     // A report can arrive just after its cell has ended.
-    if (cell?.model.executionState === "running" && panel.sessionContext.session?.kernel?.status === "busy") {
+    if (request !== ended) {
       showJobs(jobs, report.jobs);
-      const input = cell.node.querySelector(".jp-Cell-inputWrapper");
+      // A cell that was never saved is gone after a reload.
+      const input = (cell ?? panel.content.widgets.at(-1))?.node.querySelector(".jp-Cell-inputWrapper");
       if (input?.nextElementSibling !== box) {
         input?.after(box);
       }

@@ -1,11 +1,16 @@
 import { ChartPicker } from "./chartPicker.js";
-import { button, download, element } from "./dom.js";
+import { downloadFile } from "./dbfs.js";
+import { button, download, element, menu, messageOf } from "./dom.js";
+import { matcher, parseFilter } from "./filters.js";
 import { Grid, valueNode } from "./grid.js";
 import { Clipboard, showErrorMessage } from "./jupyter.js";
-import { ask } from "./kernel.js";
-import { comparator, delimited, matcher } from "./values.js";
+import { ask, awaitKernel } from "./kernel.js";
+import { comparator, delimited } from "./values.js";
 
 export const TABLE = "application/vnd.kiln.table+json";
+
+/** Well under the 10 MB that Jupyter allows a message. */
+const MAX_SENT_CHARS = 3_000_000;
 
 /** @type {WeakMap<HTMLElement, TableView>} */
 const views = new WeakMap();
@@ -15,25 +20,29 @@ export function renderTable(place) {
   // A stream renders again and again, and the reader's sorting must outlast that.
   const view = views.get(place.node) ?? new TableView(place);
   views.set(place.node, view);
-  view.update();
+  view.read();
 }
 
-class TableView {
+/** @param {MimeModel} model */
+function dataOf(model) {
+  return /** @type {TableData} */ (/** @type {unknown} */ (model.data[TABLE]));
+}
+
+export class TableView {
   /** @param {Place} place */
   constructor(place) {
     this.place = place;
+    /** @type {MimeModel | undefined} */
+    this.model = undefined;
+    this.data = dataOf(place.model);
     this.sorting = { column: 0, direction: 0 };
-    /** @type {Map<number, string>} */
-    this.filters = new Map();
+
     /** @type {number[]} The positions of the rows that are shown, in order. */
     this.order = [];
 
     this.grid = new Grid(this.data.columns, {
       sort: (column) => this.sortBy(column),
-      filter: (column, text) => {
-        this.filters.set(column, text);
-        this.update();
-      },
+      filter: () => this.update(),
       open: (row, column) => this.open(this.order[row], column),
     });
     this.search = element("input", {
@@ -42,12 +51,13 @@ class TableView {
       ariaLabel: "Search the table",
       oninput: () => this.update(),
     });
-    this.chart = new ChartPicker(place, TABLE, this.grid.node);
+    this.chart = new ChartPicker(this, TABLE);
     this.stop = button("Stop", () =>
-      ask(place.owner()?.panel, "stop-stream", { id: this.data.stream ?? "" }).catch((error) =>
+      this.ask("stop-stream", { id: this.data.stream }).catch((error) =>
         showErrorMessage("Not stopped", error),
       ),
     );
+    this.progress = element("span", { className: "kiln-note" });
     this.detail = element("div", { className: "kiln-detail", hidden: true });
     this.footer = element("div", { className: "kiln-footer", role: "status" });
     const tools = element(
@@ -56,15 +66,26 @@ class TableView {
       this.chart.toggle,
       this.search,
       button("Filter", () => this.toggleFilters()),
-      button("Copy", () => Clipboard.copyToSystem(delimited(this.data.columns, this.rows(), "\t"))),
-      button("Download CSV", () => this.save()),
+      button("Copy", () => Clipboard.copyToSystem(delimited(this.data.columns, this.exported(), "\t"))),
+      button("Download CSV", () => this.saveAll("csv")),
+      menu("Download as", {
+        Excel: () => this.saveAll("xlsx"),
+        Parquet: () => this.saveAll("parquet"),
+        "CSV of the rows shown": () => this.saveShown(),
+      }),
       this.stop,
+      this.progress,
     );
     place.node.replaceChildren(tools, this.grid.node, this.chart.node, this.detail, this.footer);
   }
 
-  get data() {
-    return /** @type {TableData} */ (/** @type {unknown} */ (this.place.model.data[TABLE]));
+  /** Saving a chart renders the same model again. */
+  read() {
+    if (this.model !== this.place.model) {
+      this.model = this.place.model;
+      this.data = dataOf(this.model);
+      this.update();
+    }
   }
 
   rows() {
@@ -72,12 +93,66 @@ class TableView {
     return this.order.map((index) => rows[index]);
   }
 
+  /** The same, with nested values as JSON. */
+  exported() {
+    const { rows, nested } = this.data;
+    return this.order.map((index) =>
+      rows[index].map((value, column) => (value === null ? null : (nested[column]?.[index] ?? value))),
+    );
+  }
+
+  /**
+   * @param {string} action
+   * @param {object} details
+   */
+  async ask(action, details) {
+    return ask(await awaitKernel(this.place.owner()?.panel), action, details);
+  }
+
+  /** The filters that are typed in, each with its meaning if it has one. */
+  filters() {
+    return this.grid.boxes.flatMap(({ value }, column) =>
+      value.trim() ? [{ column, filter: parseFilter(this.data.columns[column], value) }] : [],
+    );
+  }
+
+  /**
+   * Tells the kernel which rows a chart or download is of: the result's, as filtered here.
+   *
+   * @param {number[]} positions the columns that are needed
+   * @param {boolean} preferShown whether to send the rows of a whole table, and not run its query again
+   */
+  rowsForKernel(positions, preferShown) {
+    const { columns, truncated, result } = this.data;
+    if (this.filters().some(({ filter }) => !filter)) {
+      throw new Error("Correct the marked filter first.");
+    }
+    const sent = {
+      columns: positions.map((i) => columns[i]),
+      rows: truncated ? [] : this.exported().map((row) => positions.map((i) => row[i])),
+    };
+    const canSend = !truncated && JSON.stringify(sent).length < MAX_SENT_CHARS;
+    if (canSend && (preferShown || !result)) {
+      return { ...sent, positions: positions.map((_, i) => i) };
+    }
+    if (!result) {
+      throw new Error(
+        "Only part of this table is here. Run the cell again, with a Dataset: toDS(values) makes one.",
+      );
+    }
+    const filters = this.filters().map(({ column, filter }) => ({ column, ...filter }));
+    return { result, filters, search: this.search.value, positions, ...(canSend ? sent : {}) };
+  }
+
   update() {
     const { columns, rows, truncated, footer, stream } = this.data;
     const sought = this.search.value.toLowerCase();
-    const tests = [...this.filters]
-      .filter(([, text]) => text.trim())
-      .map(([i, text]) => ({ i, passes: matcher(columns[i], text) }));
+    const filters = this.filters();
+    const unclear = filters.filter(({ filter }) => !filter).map(({ column }) => column);
+    this.grid.boxes.forEach((box, i) => (box.ariaInvalid = String(unclear.includes(i))));
+    const tests = filters.flatMap(({ column, filter }) =>
+      filter ? [{ i: column, passes: matcher(columns[column], filter) }] : [],
+    );
     this.order = [...rows.keys()].filter(
       (index) =>
         tests.every(({ i, passes }) => passes(rows[index][i])) &&
@@ -90,16 +165,19 @@ class TableView {
     }
     this.grid.show(this.rows());
     this.grid.markSorted(column, direction);
-    this.chart.show(this.data, this.rows());
+    this.chart.redraw();
     this.stop.hidden = !stream;
 
     const matching =
       sought || tests.length > 0 ? `${this.order.length.toLocaleString("en-US")} matching. ` : "";
     const partial = truncated
-      ? ". Sorting, filters, charts, copies and downloads cover only these rows."
+      ? ". Sorting, filters and Copy cover these rows; charts and downloads cover all."
       : "";
-    this.footer.textContent = matching + footer + partial;
-    this.footer.classList.toggle("kiln-partial", truncated);
+    const ignored = unclear
+      .map((i) => `The filter of ${columns[i].name} is not understood, and not applied. `)
+      .join("");
+    this.footer.textContent = ignored + matching + footer + partial;
+    this.footer.classList.toggle("kiln-partial", truncated || unclear.length > 0);
   }
 
   /** @param {number} column */
@@ -113,15 +191,35 @@ class TableView {
     const { filters } = this.grid;
     filters.hidden = !filters.hidden;
     // A filter that can't be seen must not hide rows.
-    filters.querySelectorAll("input").forEach((box) => (box.value = ""));
-    this.filters.clear();
+    this.grid.boxes.forEach((box) => (box.value = ""));
     this.update();
   }
 
-  save() {
+  saveShown() {
     // The mark tells Excel that the text is UTF-8.
-    const csv = new Blob(["\ufeff", delimited(this.data.columns, this.rows(), ",")], { type: "text/csv" });
+    const csv = new Blob(["\ufeff", delimited(this.data.columns, this.exported(), ",")], {
+      type: "text/csv",
+    });
     download(this.data.truncated ? "table-truncated.csv" : "table.csv", csv);
+  }
+
+  /** @param {string} format */
+  async saveAll(format) {
+    if (format === "csv" && !this.data.truncated) {
+      this.saveShown();
+      return;
+    }
+    this.progress.textContent = "Writing all rows…";
+    try {
+      const rows = this.rowsForKernel([...this.data.columns.keys()], false);
+      await downloadFile(
+        await this.ask("download", { ...rows, sorting: this.sorting, format }),
+        `table.${format}`,
+      );
+    } catch (error) {
+      showErrorMessage("Not downloaded", messageOf(error));
+    }
+    this.progress.textContent = "";
   }
 
   /**
@@ -139,7 +237,7 @@ class TableView {
     });
     this.detail.replaceChildren(
       close,
-      tree(columns[column].name, json ? JSON.parse(json) : rows[row][column], true),
+      tree(columns[column].name, json ? JSON.parse(withQuotedLeaves(json)) : rows[row][column], true),
     );
     this.detail.hidden = false;
   }
@@ -166,4 +264,15 @@ function tree(label, value, open = false) {
   branch.ontoggle = fill;
   fill();
   return branch;
+}
+
+/**
+ * So that parsing loses no digit.
+ *
+ * @param {string} json
+ */
+function withQuotedLeaves(json) {
+  return json.replace(/"(?:[^"\\]+|\\.)*"|(-?\d[^,\]}]*|true|false)/g, (all, leaf) =>
+    leaf ? `"${leaf}"` : all,
+  );
 }

@@ -2,6 +2,7 @@ type NotebookPanel = import("@jupyterlab/notebook").NotebookPanel;
 type NotebookTracker = import("@jupyterlab/notebook").INotebookTracker;
 type CodeCell = import("@jupyterlab/cells").CodeCell;
 type CellModel = import("@jupyterlab/cells").ICellModel;
+type Kernel = import("@jupyterlab/services").Kernel.IKernelConnection;
 type RenderMime = import("@jupyterlab/rendermime").IRenderMimeRegistry;
 type MimeModel = import("@jupyterlab/rendermime").IRenderMime.IMimeModel;
 
@@ -24,6 +25,44 @@ interface TableData {
   footer: string;
   /** The id of the streaming query that is updating it, while one is. */
   stream?: string;
+  /** The id under which the kernel keeps its Dataset. */
+  result?: string;
+}
+
+interface Filter {
+  operator: string;
+  operand: string;
+}
+
+/** The first rows of a file. */
+interface Preview {
+  table: TableData;
+  format: string;
+  notes: string[];
+}
+
+/** A file or folder in DBFS. */
+interface Entry {
+  path: string;
+  name: string;
+  isFolder: boolean;
+  size: number;
+}
+
+interface WidgetDefinition {
+  kind: "TEXT" | "DROPDOWN" | "COMBOBOX" | "MULTISELECT";
+  name: string;
+  label: string;
+  /** The default. */
+  value: string;
+  choices: string[];
+}
+
+/** What the kernel tells of a widget, and a notebook's metadata keeps. */
+interface WidgetInput {
+  widget: WidgetDefinition;
+  selected: string[];
+  picked: boolean;
 }
 
 /** What a cell's metadata keeps of a chart. Columns go by name. */
@@ -33,6 +72,9 @@ interface ChartChoice {
   y: string;
   series: string;
   aggregate: string;
+  /** The table's, as typed. */
+  filters?: Record<string, string>;
+  search?: string;
 }
 
 /** An output, and where it is shown. */

@@ -1,4 +1,4 @@
-// Sorting, filtering and export of a table's values. Numbers stay text, since a double would lose
+// Sorting and export of a table's values. Numbers stay text, since a double would lose
 // the last digits of a 64-bit integer or a decimal.
 
 const DECIMAL = /^([+-]?)(\d+)(?:\.(\d+))?$/;
@@ -8,7 +8,7 @@ const collator = new Intl.Collator();
  * @param {string} a
  * @param {string} b
  */
-function compareNumbers(a, b) {
+export function compareNumbers(a, b) {
   const [x, y] = [Number(a), Number(b)];
   if (x !== y) {
     // As in Spark, NaN is greater than all else.
@@ -41,28 +41,6 @@ export function comparator(column) {
 }
 
 /**
- * A filter is text to find, a comparison such as `>= 5`, or `is null` or `is not null`.
- *
- * @param {Column} column
- * @param {string} filter
- * @returns {(value: Value) => boolean}
- */
-export function matcher(column, filter) {
-  const wanted = filter.trim().toLowerCase();
-  if (/^is (not )?null$/.test(wanted)) {
-    return (value) => (value === null) !== wanted.includes("not");
-  }
-  const comparison = /^(<=|>=|!=|=|<|>)\s*(.*)$/s.exec(filter.trim());
-  if (!comparison) {
-    return (value) => value !== null && value.toLowerCase().includes(wanted);
-  }
-  const [, operator, bound] = comparison;
-  const compare = comparator(column);
-  const signs = operator === "!=" ? "<>" : operator;
-  return (value) => value !== null && signs.includes("<=>"[Math.sign(compare(value, bound)) + 1]);
-}
-
-/**
  * Writes rows for a spreadsheet. Null is an empty field, and empty text is `""`.
  *
  * @param {Column[]} columns
@@ -75,12 +53,12 @@ export function delimited(columns, rows, separator) {
    * @param {boolean} numeric
    */
   const field = (value, numeric) => {
-    if (value === null || (numeric && /^-?[\d.]+(E-?\d+)?$/.test(value))) {
+    if (value === null || (numeric && /^-?[\w.]+(E-\d+)?$/.test(value))) {
       return value ?? "";
     }
     // An apostrophe keeps a spreadsheet from running the text as a formula.
     const text = /^\s*[=+\-@]|^[\t\r\n]/.test(value) ? `'${value}` : value;
-    return /^$|[",;\t\r\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+    return /^$|[",;\t\r\n]|^ | $/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
   };
   const header = columns.map((column) => field(column.name, false));
   const lines = rows.map((row) => row.map((value, i) => field(value, columns[i].kind === "number")));

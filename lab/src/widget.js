@@ -1,67 +1,62 @@
 import { element } from "./dom.js";
-import { ask } from "./kernel.js";
 
 export const WIDGET = "application/vnd.kiln.widget+json";
 
-/** @typedef {{kind: string, name: string, label: string, value: string, choices: string[]}} WidgetData */
-
 let lists = 0;
 
-/** @param {Place} place */
+/**
+ * The output of a widget's definition. It has no value, which could only disagree with the bar's.
+ *
+ * @param {Place} place
+ */
 export function renderWidget(place) {
-  const data = /** @type {WidgetData} */ (place.model.data[WIDGET]);
-  // The kernel's echo of a change must not take the focus from the input that made it.
-  if (place.node.contains(document.activeElement)) {
-    return;
-  }
-  const status = element("span", { className: "kiln-partial", role: "status" });
-  /** @param {string} value */
-  const send = (value) =>
-    ask(place.owner()?.panel, "set-widget", { name: data.name, value }).then(
-      () => (status.textContent = ""),
-      (error) => (status.textContent = `Not applied: ${error.message}`),
-    );
-  const control = data.kind === "multiselect" ? checkboxes(data, send) : singleInput(data, send);
-  place.node.replaceChildren(element("div", { className: "kiln-tools" }, control, status));
+  const { label } = /** @type {{label: string}} */ (place.model.data[WIDGET]);
+  place.node.replaceChildren(element("div", { className: "kiln-note" }, `${label}: in the bar at the top`));
 }
 
 /**
- * @param {WidgetData} data
- * @param {(value: string) => void} send
+ * An input, and the way to make it show a selection.
+ *
+ * @param {WidgetDefinition} widget
+ * @param {(selected: string[]) => void} pick
+ * @returns {{node: HTMLElement, show(selected: string[]): void}}
  */
-function singleInput({ kind, label, value, choices }, send) {
+export function inputOf({ kind, label, choices }, pick) {
+  if (kind === "MULTISELECT") {
+    const boxes = choices.map((value) => element("input", { type: "checkbox", value }));
+    const onchange = () => pick(boxes.filter((box) => box.checked).map((box) => box.value));
+    const group = element(
+      "div",
+      { className: "kiln-choices" },
+      ...boxes.map((box) => element("label", {}, box, box.value)),
+    );
+    return {
+      node: element(
+        "div",
+        { role: "group", ariaLabel: label, className: "kiln-tools", onchange },
+        label,
+        group,
+      ),
+      show: (selected) => boxes.forEach((box) => (box.checked = selected.includes(box.value))),
+    };
+  }
   const options = choices.map((choice) => element("option", { value: choice }, choice));
-  const input = kind === "dropdown" ? element("select", {}, ...options) : element("input");
-  Object.assign(input, { value, ariaLabel: label, onchange: () => send(input.value) });
-  const field = element("label", {}, label, input);
-  if (kind === "combobox") {
+  const input = kind === "DROPDOWN" ? element("select", {}, ...options) : element("input");
+  let isTyping = false;
+  Object.assign(input, {
+    ariaLabel: label,
+    oninput: () => (isTyping = true),
+    onchange() {
+      isTyping = false;
+      pick([input.value]);
+    },
+    onblur: () => (isTyping = false),
+  });
+  const node = element("label", {}, label, input);
+  if (kind === "COMBOBOX") {
     const id = `kiln-choices-${lists++}`;
     input.setAttribute("list", id);
-    field.append(element("datalist", { id }, ...options));
+    node.append(element("datalist", { id }, ...options));
   }
-  return field;
-}
-
-/**
- * @param {WidgetData} data
- * @param {(value: string) => void} send
- */
-function checkboxes({ label, value, choices }, send) {
-  const boxes = choices.map((choice) =>
-    element("input", { type: "checkbox", value: choice, checked: `,${value},`.includes(`,${choice},`) }),
-  );
-  const onchange = () =>
-    send(
-      boxes
-        .filter((box) => box.checked)
-        .map((box) => box.value)
-        .join(","),
-    );
-  const labelled = boxes.map((box) => element("label", {}, box, box.value));
-  return element(
-    "div",
-    { role: "group", ariaLabel: label, className: "kiln-choices", onchange },
-    label,
-    ...labelled,
-  );
+  return { node, show: ([value]) => isTyping || (input.value = value) };
 }

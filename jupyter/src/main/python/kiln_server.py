@@ -12,6 +12,7 @@ def configure(c: Any) -> None:
     c.ServerApp.answer_yes = True
     c.ServerApp.log_level = c.LabApp.log_level = "WARN"
     c.ContentsManager.files_handler_class = FilesHandler
+    c.ServerApp.extra_services = ["kiln_panel"]
 
     # Tornado objects to Jupyter's ping timeout, which must exceed the interval or sockets drop at each ping.
     logging.getLogger("tornado.general").addFilter(lambda record: "websocket_ping_timeout" not in record.getMessage())

@@ -81,6 +81,8 @@ class Utility:
             if error.java_exception.getClass().getSimpleName() == "NotebookExit":
                 raise NotebookExit(error.java_exception) from None
             raise
+        if method == "getList":
+            return list(result)
         return (
             self._records(result)
             if isinstance(result, JavaList)

@@ -106,6 +106,7 @@ final class ScalaSecrets(java: Secrets) {
 final class ScalaWidgets(java: Widgets) {
   def get(name: String): String = java.get(name)
   def getArgument(name: String, fallback: String): String = java.getArgument(name, fallback)
+  def getList(name: String): Seq[String] = java.getList(name).asScala.toSeq
   def getAll(): Map[String, String] = java.getAll.asScala.toMap
   def remove(name: String): Unit = java.remove(name)
   def removeAll(): Unit = java.removeAll()

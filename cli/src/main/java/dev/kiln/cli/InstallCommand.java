@@ -3,6 +3,7 @@ package dev.kiln.cli;
 import dev.kiln.home.Home;
 import dev.kiln.jupyter.KernelSpec;
 import dev.kiln.jupyter.LabExtension;
+import dev.kiln.jupyter.PanelService;
 import dev.kiln.runner.FastStart;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -21,7 +22,7 @@ final class InstallCommand implements Callable<Integer> {
   @Option(
       names = "--prefix",
       paramLabel = "DIR",
-      description = "Install under DIR/share/jupyter, not for the user.")
+      description = "Install under DIR/share/jupyter and DIR/etc/jupyter, not for the user.")
   private @Nullable Path prefix;
 
   @Override
@@ -30,6 +31,11 @@ final class InstallCommand implements Callable<Integer> {
     System.out.println(
         "Installed the kernel `kiln` in " + KernelSpec.install(data.toAbsolutePath()));
     LabExtension.install(data);
+    Path config =
+        prefix != null
+            ? prefix.resolve("etc/jupyter")
+            : Home.variable("JUPYTER_CONFIG_DIR").orElse(Home.userHome().resolve(".jupyter"));
+    System.out.println("Added the side panel's service to " + PanelService.install(config));
     FastStart.prepare();
     return 0;
   }

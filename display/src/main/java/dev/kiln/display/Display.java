@@ -1,9 +1,12 @@
 package dev.kiln.display;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.kiln.display.charts.Chart;
 import dev.kiln.display.images.FileStoreImages;
 import dev.kiln.display.images.Pictures;
 import dev.kiln.display.json.JsonForms;
+import dev.kiln.display.results.Results;
 import dev.kiln.display.rows.Heading;
 import dev.kiln.display.rows.Page;
 import dev.kiln.display.rows.internal.DatasetText;
@@ -46,6 +49,7 @@ public final class Display {
 
   private final Output output;
   private final FileStoreImages images;
+  private final Results results = new Results();
 
   public Display(Output output, FileStoreImages images) {
     this.output = output;
@@ -92,7 +96,14 @@ public final class Display {
                           table ->
                               table.headings().isEmpty()
                                   ? MimeBundle.text("OK")
-                                  : table.toBundle(isOrdered(value))))
+                                  : table.toBundle(
+                                      value instanceof Dataset<?> data
+                                          ? Map.of(
+                                              "ordered",
+                                              isOrdered(value),
+                                              "result",
+                                              results.keep(data))
+                                          : Map.of("ordered", isOrdered(value)))))
           .orElseGet(() -> MimeBundle.text(ValueText.of(value, MAX_TEXT_CHARS, output::filtered)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -104,8 +115,22 @@ public final class Display {
     datasetTable(data, limitsFor(DEFAULT_ROWS));
   }
 
+  /** The Datasets behind the tables that were shown. */
+  public Results results() {
+    return results;
+  }
+
+  /** A Dataset's first rows as the JSON that the extension shows. */
+  public static String previewOf(Dataset<?> data) {
+    return requireNonNull(
+        datasetTable(data, limitsFor(DEFAULT_ROWS))
+            .toBundle(true)
+            .forms()
+            .get(JsonForms.type("table")));
+  }
+
   public Chart chart(Dataset<?> data) {
-    return new Chart(output, data, null);
+    return new Chart(output::display, data);
   }
 
   public void showHtml(String html) {

@@ -30,9 +30,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.commons.text.StringEscapeUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -44,7 +46,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Kernel implements AutoCloseable {
 
-  /** Answers one kind of question from a front end, on the cell thread, with a value for JSON. */
+  /** Answers one kind of question from a front end, with a value for JSON. */
   public interface Answerer {
     Object answer(JsonNode question) throws Exception;
   }
@@ -67,6 +69,7 @@ public final class Kernel implements AutoCloseable {
   private final List<Consumer<CellResult>> cellEndActions = new ArrayList<>();
   private final List<Consumer<Throwable>> failureActions = new ArrayList<>();
   private final Map<String, Answerer> answerers = new HashMap<>();
+  private final Map<String, Answerer> anytimeAnswerers = new ConcurrentHashMap<>();
 
   /**
    * Makes a kernel that knows Java and the magics {@code %help}, {@code %time}, {@code %trace} and
@@ -151,25 +154,40 @@ public final class Kernel implements AutoCloseable {
     thread.onInterrupt(action);
   }
 
+  /** Adds a question that waits its turn among the cells, and is answered on their thread. */
   public void answer(String action, Answerer answerer) {
     answerers.put(action, answerer);
   }
 
+  /** Adds a question that is answered while a cell runs. The answerer must be thread-safe. */
+  public void answerAnytime(String action, Answerer answerer) {
+    anytimeAnswerers.put(action, answerer);
+  }
+
   /** The {@code answer} to a question that names its {@code action}, or else an {@code error}. */
   public Map<String, Object> ask(JsonNode question) {
-    Function<Interruption, Map<String, Object>> work =
-        interruption -> {
-          try {
-            String action = question.path("action").asText();
-            return Map.of(
-                "answer",
-                requireNonNull(answerers.get(action), "Unknown action " + action).answer(question));
-          } catch (Exception e) {
-            return Map.of(
-                "error", output.filtered(requireNonNullElse(e.getMessage(), e.toString())));
-          }
-        };
-    return thread.run(work, () -> {}).orElse(Map.of("error", "Interrupted."));
+    return thread
+        .run(interruption -> replyTo(question, answerers), () -> {})
+        .orElse(Map.of("error", "Interrupted."));
+  }
+
+  /** The same for the questions of {@link #answerAnytime}, on the calling thread. */
+  public Map<String, Object> askNow(JsonNode question) {
+    Thread.currentThread().setContextClassLoader(java.classLoader().shared());
+    return replyTo(question, anytimeAnswerers);
+  }
+
+  private Map<String, Object> replyTo(JsonNode question, Map<String, Answerer> known) {
+    try {
+      String action = question.path("action").asText();
+      return Map.of(
+          "answer", requireNonNull(known.get(action), "Unknown action " + action).answer(question));
+    } catch (Exception | LinkageError | VirtualMachineError e) {
+      // Spark wraps the failure of a task in a page of its own words.
+      Throwable cause = e instanceof IllegalArgumentException ? e : ExceptionUtils.getRootCause(e);
+      return Map.of(
+          "error", output.filtered(requireNonNullElse(cause.getMessage(), cause.toString())));
+    }
   }
 
   public void interrupt() {

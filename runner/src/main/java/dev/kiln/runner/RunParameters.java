@@ -102,7 +102,12 @@ final class RunParameters {
     for (Map.Entry<String, JsonNode> saved : notebook.importedWidgets().properties()) {
       kernel.ask(
           Map.of(
-              "action", "set-widget", "name", saved.getKey(), "value", saved.getValue().asText()));
+              "action",
+              "set-widget",
+              "name",
+              saved.getKey(),
+              "selected",
+              List.of(saved.getValue().asText())));
     }
     if (!given.isEmpty()) {
       kernel.ask(Map.of("action", "pass-parameters", "values", given));

@@ -16,7 +16,7 @@ import dev.kiln.magics.dbutils.Data;
 import dev.kiln.magics.dbutils.DbUtils;
 import dev.kiln.magics.dbutils.Fs;
 import dev.kiln.magics.dbutils.Secrets;
-import dev.kiln.magics.dbutils.WidgetInputs;
+import dev.kiln.magics.dbutils.WidgetBar;
 import dev.kiln.magics.dbutils.Widgets;
 import dev.kiln.magics.fs.FsCommand;
 import dev.kiln.magics.fs.FsMagic;
@@ -86,7 +86,7 @@ public final class NotebookContext implements AutoCloseable {
         new DbUtils(
             new Fs(workspace.dbfs(), output::println),
             new Secrets(new SecretStore(workspace.home(), System.getenv())),
-            new Widgets(new WidgetInputs(output, parent == null)),
+            new Widgets(new WidgetBar(output, parent == null)),
             new Data(display),
             new NotebookUtils(stack, this::useChild));
     Host host =

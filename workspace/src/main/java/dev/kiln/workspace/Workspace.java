@@ -19,11 +19,11 @@ import dev.kiln.spark.session.SparkRuntime;
 import dev.kiln.spark.streams.Streams;
 import dev.kiln.spark.tasks.CellClassFiles;
 import dev.kiln.spark.writes.internal.Journal;
-import dev.kiln.workspace.requests.FileRequests;
 import dev.kiln.workspace.requests.Parameters;
 import dev.kiln.workspace.requests.ProgressReporter;
 import dev.kiln.workspace.requests.SparkRequests;
 import dev.kiln.workspace.requests.StreamReports;
+import dev.kiln.workspace.requests.TableRequests;
 import dev.kiln.workspace.tasks.KilledTaskStopper;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -94,7 +94,7 @@ public final class Workspace {
   public NotebookContext openNotebook() {
     NotebookContext notebook = NotebookContext.topLevel(this, new Kernel(output, loader));
     Kernel kernel = notebook.kernel();
-    new FileRequests(dbfs, scratch).addTo(kernel);
+    new TableRequests(spark, notebook.display().results(), dbfs).addTo(kernel);
     new SparkRequests(spark).addTo(kernel);
     Parameters.addTo(kernel, notebook.dbutils().widgets);
     StreamReports.addTo(kernel, Streams.PROCESS);

@@ -22,11 +22,7 @@ import org.apache.spark.sql.types.NumericType;
 record Bins(Column value, double width, int digits) {
   /** Runs a job, to find the column's extent. There will be at most {@code most} + 1 bins. */
   static Bins of(Dataset<?> data, String name, Column column, int most) {
-    if (!(data.select(column).schema().apply(0).dataType() instanceof NumericType)) {
-      throw new IllegalArgumentException(
-          "This chart needs numbers, and " + name + " has none. Cast it.");
-    }
-    Column value = finite(column);
+    Column value = numbers(data, name, column);
     Row extent = data.agg(min(value), max(value)).first();
     double least = extent.isNullAt(0) ? 0 : (extent.getDouble(1) - extent.getDouble(0)) / most;
     double width = roundStep(least);
@@ -41,6 +37,15 @@ record Bins(Column value, double width, int digits) {
         .filter(step -> step >= least)
         .findFirst()
         .orElse(10 * unit);
+  }
+
+  /** The finite values of a column that must be numeric. */
+  static Column numbers(Dataset<?> data, String name, Column column) {
+    if (!(data.select(column).schema().apply(0).dataType() instanceof NumericType)) {
+      throw new IllegalArgumentException(
+          "This chart needs numbers, and " + name + " has none. Cast it.");
+    }
+    return finite(column);
   }
 
   static Column finite(Column column) {

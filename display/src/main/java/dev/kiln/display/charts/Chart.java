@@ -3,6 +3,7 @@ package dev.kiln.display.charts;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.count;
 import static org.apache.spark.sql.functions.lit;
+import static org.apache.spark.sql.functions.percentile;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.kiln.display.json.JsonForms;
@@ -12,9 +13,10 @@ import dev.kiln.display.rows.internal.DatasetText;
 import dev.kiln.display.tables.PipeLayout;
 import dev.kiln.display.tables.Table;
 import dev.kiln.kernel.output.MimeBundle;
-import dev.kiln.kernel.output.Output;
 import dev.kiln.spark.sql.internal.SqlText;
 import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Column;
@@ -27,29 +29,45 @@ import org.jspecify.annotations.Nullable;
  * sum("amount"))}. Each kind's method shows it at once.
  */
 public final class Chart {
+  public static final String VEGA_LITE = "application/vnd.vegalite.v5+json";
+
   private static final int MAX_MARKS = 5000;
   private static final int HISTOGRAM_BINS = 20;
   private static final int SCATTER_BINS = 50;
+  private static final List<String> QUARTILES =
+      List.of("min", "lower quartile", "median", "upper quartile", "max");
   private static final Page.Limits LIMITS = new Page.Limits(MAX_MARKS, 10 * Page.MEGABYTE);
 
-  private final Output output;
+  private final Consumer<MimeBundle> shown;
   private final Dataset<?> data;
   private final @Nullable String series;
+  private final boolean stacked;
 
-  public Chart(Output output, Dataset<?> data, @Nullable String series) {
-    this.output = output;
+  public Chart(Consumer<MimeBundle> shown, Dataset<?> data) {
+    this(shown, data, null, false);
+  }
+
+  private Chart(
+      Consumer<MimeBundle> shown, Dataset<?> data, @Nullable String series, boolean stacked) {
+    this.shown = shown;
     this.data = data;
     this.series = series;
+    this.stacked = stacked;
   }
 
   /** The same chart, with a series in its own colour for each value of a column. */
   public Chart by(String column) {
-    return new Chart(output, data, column);
+    return new Chart(shown, data, column, stacked);
+  }
+
+  /** The same chart, with the bars of its series on top of each other. */
+  public Chart stacked() {
+    return new Chart(shown, data, series, true);
   }
 
   /** A bar for each value of x. {@code y} is an aggregate, such as {@code sum("amount")}. */
   public void bar(String x, Column y) {
-    show(VegaLite.Kind.BAR, grouped(y, column(x)), "");
+    show(stacked ? VegaLite.Kind.STACKED_BAR : VegaLite.Kind.BAR, grouped(y, column(x)), "");
   }
 
   /** A line through an aggregate for each value of x. */
@@ -64,10 +82,31 @@ public final class Chart {
 
   /** A slice for each value of x. */
   public void pie(String x, Column y) {
-    if (series != null) {
-      throw new IllegalArgumentException("A pie has no series: its colours are the slices.");
-    }
+    refuseSeries("A pie");
     show(VegaLite.Kind.PIE, grouped(y, column(x)), "");
+  }
+
+  /** A cell for each pair of x and y, in a shade for the aggregate. */
+  public void heatMap(String x, String y, Column value) {
+    refuseSeries("A heat map");
+    show(VegaLite.Kind.HEAT_MAP, grouped(value, column(x), column(y)), "");
+  }
+
+  /** For each value of x, the exact quartiles of y, with whiskers to its least and greatest. */
+  public void box(String x, String y) {
+    refuseSeries("A box plot");
+    Column fractions = lit(new double[] {0, 0.25, 0.5, 0.75, 1});
+    Dataset<Row> groups =
+        grouped(percentile(Bins.numbers(data, y, column(y)), fractions), column(x))
+            .toDF("x", "quartiles");
+    Stream<Column> quartiles =
+        IntStream.range(0, QUARTILES.size())
+            .mapToObj(i -> col("quartiles").getItem(i).alias(QUARTILES.get(i) + " of " + y));
+    show(
+        VegaLite.Kind.BOX,
+        groups.select(
+            Stream.concat(Stream.of(col("x").alias(x)), quartiles).toArray(Column[]::new)),
+        "");
   }
 
   /**
@@ -98,7 +137,13 @@ public final class Chart {
 
   @Override
   public String toString() {
-    return "A chart with no kind yet. Add .bar(x, y), .line(x, y), .area(x, y), .pie(x, y), .scatter(x, y) or .histogram(x).";
+    return "A chart with no kind yet. Add .bar(x, y), .line(x, y), .area(x, y), .pie(x, y), .scatter(x, y), .histogram(x), .box(x, y) or .heatMap(x, y, value).";
+  }
+
+  private void refuseSeries(String chart) {
+    if (series != null) {
+      throw new IllegalArgumentException(chart + " has no series.");
+    }
   }
 
   /** A name that the Dataset has means that column, even with a dot in it. */
@@ -139,10 +184,10 @@ public final class Chart {
     Table table =
         Table.of(Arrays.stream(marks.schema().fields()).map(Heading::of).toList(), page, LIMITS);
     JsonNode spec = VegaLite.spec(kind, table, series != null, note);
-    output.display(
+    shown.accept(
         MimeBundle.text(PipeLayout.of(table))
             .with(MimeBundle.HTML, SvgChart.imageOf(spec))
-            .with("application/vnd.vegalite.v5+json", JsonForms.of(spec))
+            .with(VEGA_LITE, JsonForms.of(spec))
             .with(JsonForms.type("chart"), "{}"));
   }
 }

@@ -41,7 +41,7 @@ final class SvgChart {
 
   private SvgChart(JsonNode spec) {
     this.spec = spec;
-    this.mark = spec.at("/mark/type").asText();
+    this.mark = spec.has("layer") ? "box" : spec.at("/mark/type").asText();
     this.marks =
         spec.at("/data/values")
             .valueStream()
@@ -77,11 +77,10 @@ final class SvgChart {
 
   /** Each slice is a dash of a circle's thick outline. */
   private void drawPie() {
-    double total =
-        marks.stream().mapToDouble(row -> Math.max(0, row.path("theta").asDouble())).sum();
+    double total = marks.stream().mapToDouble(row -> row.path("theta").asDouble()).sum();
     double start = 0;
     for (int i = 0; i < marks.size() && total > 0; i++) {
-      double share = 100 * Math.max(0, marks.get(i).path("theta").asDouble()) / total;
+      double share = 100 * marks.get(i).path("theta").asDouble() / total;
       add(
           "<circle r='65' pathLength='100' fill='none' stroke='%s' stroke-width='130' stroke-dasharray='0 %.3f %.3f 100' transform='translate(340 175) rotate(-90)'/>",
           colour(i), start, share);
@@ -99,18 +98,34 @@ final class SvgChart {
                         Stream.of("x", "x2")
                             .filter(row::has)
                             .mapToDouble(end -> position(row, "x", end))));
-    // Areas and histograms are stacked; the bars of a series stand side by side.
-    boolean stacks = mark.equals("area") || spec.path("encoding").has("x2");
-    Map<JsonNode, Double> stacked = new HashMap<>();
+    boolean binned = spec.path("encoding").has("x2");
+    boolean stacks = mark.equals("area") || binned || spec.at("/encoding/y").has("stack");
+    // What is negative is stacked downwards.
+    Map<List<?>, Double> stacked = new HashMap<>();
     double[] tops =
         marks.stream()
             .mapToDouble(
                 row ->
                     stacks
-                        ? stacked.merge(row.path("x"), position(row, "y", "y"), Double::sum)
+                        ? stacked.merge(
+                            List.of(row.path("x"), position(row, "y", "y") < 0),
+                            position(row, "y", "y"),
+                            Double::sum)
                         : position(row, "y", "y"))
             .toArray();
-    Axis y = new Axis("y", DoubleStream.concat(DoubleStream.of(0), Arrays.stream(tops)));
+    Axis y =
+        new Axis(
+            "y",
+            mark.equals("box")
+                ? marks.stream()
+                    .flatMapToDouble(
+                        row ->
+                            DoubleStream.of(
+                                row.path("low").asDouble(), row.path("high").asDouble()))
+                : DoubleStream.concat(DoubleStream.of(0), Arrays.stream(tops)));
+    DoubleSummaryStatistics shades =
+        marks.stream().mapToDouble(row -> row.path("fill").asDouble()).summaryStatistics();
+    double band = WIDTH * (x.share(1) - x.share(0)) * 0.9;
     x.ticks()
         .forEach(
             (at, label) -> text(LEFT + WIDTH * x.share(at), TOP + HEIGHT + 16, "middle", label));
@@ -138,15 +153,35 @@ final class SvgChart {
       double across = LEFT + WIDTH * x.share(position(row, "x", "x"));
       double top = down(y, tops[i]);
       double base = down(y, stacks ? tops[i] - position(row, "y", "y") : 0);
-      if (mark.equals("bar")) {
-        double band = WIDTH * (x.share(1) - x.share(0)) * 0.9;
-        double width =
-            stacks
-                ? LEFT + WIDTH * x.share(position(row, "x", "x2")) - across
-                : band / series.size();
+      if (mark.equals("box")) {
         add(
-            "<path d='M%.1f %.1fh%.2fV%.1fh-%3$.2fz' fill='%s'/>",
-            stacks ? across : across - band / 2 + group * width, top, width, base, colour(group));
+            "<path d='M%.1f %.1fV%.1f' stroke='black'/>",
+            across, down(y, row.path("low").asDouble()), down(y, row.path("high").asDouble()));
+        rectangle(across - band / 2, band, top, down(y, row.path("y2").asDouble()), colour(0));
+        add(
+            "<path d='M%.1f %.1fh%.2f' stroke='%s' stroke-width='2'/>",
+            across - band / 2, down(y, row.path("median").asDouble()), band, colour(1));
+      } else if (mark.equals("rect")) {
+        double share =
+            (row.path("fill").asDouble() - shades.getMin())
+                / Math.max(Double.MIN_NORMAL, shades.getMax() - shades.getMin());
+        rectangle(
+            across - band / 2,
+            band,
+            down(y, tops[i] - 0.45),
+            down(y, tops[i] + 0.45),
+            "hsl(211, 55%, " + Math.round(90 - 65 * share) + "%)");
+      } else if (binned) {
+        rectangle(
+            across,
+            LEFT + WIDTH * x.share(position(row, "x", "x2")) - across,
+            top,
+            base,
+            colour(group));
+      } else if (mark.equals("bar")) {
+        double width = stacks ? band : band / series.size();
+        rectangle(
+            across - band / 2 + (stacks ? 0 : group * width), width, top, base, colour(group));
       } else if (mark.equals("line") || mark.equals("area")) {
         Deque<String> outline = outlines.computeIfAbsent(group, unused -> new ArrayDeque<>());
         outline.addLast(String.format(Locale.ROOT, "%.1f,%.1f", across, top));
@@ -168,10 +203,19 @@ final class SvgChart {
                 String.join(" ", points), stacks ? colour(group) : "none", colour(group)));
   }
 
+  private void rectangle(double left, double width, double top, double base, String fill) {
+    add("<path d='M%.1f %.1fh%.2fV%.1fh-%3$.2fz' fill='%s'/>", left, top, width, base, fill);
+  }
+
   private List<String> categoriesOf(String channel) {
+    JsonNode order = spec.at("/encoding/" + channel + "/sort");
     return categories.computeIfAbsent(
         channel,
-        unused -> marks.stream().map(row -> row.path(channel).asText()).distinct().toList());
+        unused ->
+            (order.isArray() ? order.valueStream() : marks.stream().map(row -> row.path(channel)))
+                .map(JsonNode::asText)
+                .distinct()
+                .toList());
   }
 
   private String typeOf(String channel) {

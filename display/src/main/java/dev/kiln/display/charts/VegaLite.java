@@ -1,18 +1,13 @@
 package dev.kiln.display.charts;
 
-import static java.util.Objects.requireNonNullElse;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.DecimalNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.kiln.display.json.JsonForms;
-import dev.kiln.display.rows.Heading;
 import dev.kiln.display.tables.Table;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the Vega-Lite spec that draws a table whose rows are the chart's marks. */
@@ -20,12 +15,15 @@ final class VegaLite {
   /** A kind of chart, and the channels that its table's columns feed, the series aside. */
   enum Kind {
     BAR("bar", "x", "y"),
+    STACKED_BAR("bar", "x", "y"),
     LINE("line", "x", "y"),
     AREA("area", "x", "y"),
     PIE("arc", "color", "theta"),
     SCATTER("point", "x", "y"),
     DENSITY("circle", "x", "y", "size"),
-    HISTOGRAM("bar", "x", "x2", "y");
+    HISTOGRAM("bar", "x", "x2", "y"),
+    HEAT_MAP("rect", "x", "y", "fill"),
+    BOX("bar", "x", "low", "y", "median", "y2", "high");
 
     private final String mark;
 
@@ -37,6 +35,14 @@ final class VegaLite {
       this.channels = List.of(channels);
     }
   }
+
+  private static final int WIDTH = 560;
+  private static final int MAX_WIDTH = 2400;
+  private static final int LABEL_WIDTH = 13;
+  private static final int MAX_VISIBLE_POINTS = 60;
+
+  /** A box's values that its own bar doesn't draw. */
+  private static final Set<String> WHISKERS = Set.of("low", "median", "high");
 
   private VegaLite() {}
 
@@ -50,73 +56,81 @@ final class VegaLite {
         JsonForms.MAPPER
             .createObjectNode()
             .put("$schema", "https://vega.github.io/schema/vega-lite/v5.json");
-    spec.put("width", kind == Kind.PIE ? 260 : 560).put("height", 260);
+    spec.put("width", kind == Kind.PIE ? 260 : WIDTH).put("height", 260);
     if (!note.isEmpty()) {
       spec.put("title", note);
     }
-    spec.putObject("mark").put("type", kind.mark).put("tooltip", true);
+    ObjectNode mark = spec.putObject("mark").put("type", kind.mark);
+    if (kind == Kind.LINE || kind == Kind.AREA) {
+      // Only a point has a tooltip of its own.
+      mark.putObject("point").put("opacity", table.rows().size() <= MAX_VISIBLE_POINTS ? 1 : 0);
+    }
     ObjectNode encoding = spec.putObject("encoding");
     ArrayNode values = spec.putObject("data").putArray("values");
+    ArrayNode tooltip = JsonForms.MAPPER.createArrayNode();
     table.rows().forEach(row -> values.addObject());
     for (int i = 0; i < channels.size(); i++) {
-      String channel = channels.get(i);
-      Heading heading = table.headings().get(i);
-      String type = typeOf(kind, channel, heading);
-      // Fields are named after channels, since Vega-Lite reads dots and brackets in a name.
-      encoding.set(channel, definition(kind, channel, type, heading.name()));
-      for (int row = 0; row < values.size(); row++) {
-        ((ObjectNode) values.get(row)).set(channel, valueOf(table.rows().get(row).get(i), type));
+      int position = i;
+      Channel channel =
+          new Channel(
+              kind,
+              channels.get(i),
+              table.headings().get(i),
+              table.rows().stream().<@Nullable String>map(row -> row.get(position)).toList());
+      if (!WHISKERS.contains(channel.name())) {
+        encoding.set(channel.name(), channel.definition());
+      }
+      tooltip.add(channel.tooltip());
+      channel.addValuesTo(values);
+      if (channel.name().equals("x") && channel.type().equals("nominal")) {
+        spec.put(
+            "width",
+            Math.max(
+                WIDTH,
+                Math.min(MAX_WIDTH, LABEL_WIDTH * channel.texts().stream().distinct().count())));
       }
     }
+    encoding.set("tooltip", tooltip);
     if (kind == Kind.BAR && hasSeries) {
       encoding.putObject("xOffset").put("field", "color");
+    } else if (kind == Kind.PIE) {
+      refuseNegativeSlices(values);
+    } else if (kind == Kind.BOX) {
+      addWhiskers(spec, table.headings().get(1).name().substring("min of ".length()));
     }
     return spec;
   }
 
-  private static String typeOf(Kind kind, String channel, Heading heading) {
-    boolean isMeasure = channel.equals("theta") || (channel.equals("y") && kind != Kind.SCATTER);
-    if (isMeasure && heading.kind() != Heading.Kind.NUMBER) {
-      throw new IllegalArgumentException(
-          "This chart needs numbers, and " + heading.name() + " is " + heading.type() + ".");
+  private static void refuseNegativeSlices(ArrayNode values) {
+    for (JsonNode slice : values) {
+      if (slice.path("theta").asDouble() < 0) {
+        throw new IllegalArgumentException(
+            "A pie can't show a negative share, and %s has %s. Choose bars."
+                .formatted(slice.path("color").asText(), slice.path("theta")));
+      }
     }
-    if (channel.equals("color") || (channel.equals("x") && kind == Kind.BAR)) {
-      return "nominal";
-    }
-    return switch (heading.kind()) {
-      case NUMBER -> "quantitative";
-      case TIME -> "temporal";
-      case TEXT, NESTED -> "nominal";
-    };
   }
 
-  private static ObjectNode definition(Kind kind, String channel, String type, String title) {
-    ObjectNode field = JsonForms.MAPPER.createObjectNode().put("field", channel);
-    if (channel.equals("x2")) {
-      return field;
-    }
-    field.put("type", type).put("title", title);
-    if (type.equals("nominal")) {
-      field.putNull("sort");
-    } else if (type.equals("temporal")) {
-      field.putObject("scale").put("type", "utc");
-    } else if (kind == Kind.HISTOGRAM && channel.equals("x")) {
-      field.put("bin", "binned");
-    }
-    return field;
-  }
-
-  /** A time is read as UTC and shown as UTC, so that it looks as it does in a table. */
-  private static JsonNode valueOf(@Nullable String text, String type) {
-    JsonNodeFactory json = JsonNodeFactory.instance;
-    if (type.equals("nominal") || text == null) {
-      return type.equals("nominal")
-          ? json.textNode(requireNonNullElse(text, "NULL"))
-          : json.nullNode();
-    }
-    if (type.equals("temporal")) {
-      return json.textNode(text.contains(" ") ? text.replace(' ', 'T') + "Z" : text);
-    }
-    return text.matches("-?\\d.*") ? DecimalNode.valueOf(new BigDecimal(text)) : json.nullNode();
+  /** Puts the bars between the quartiles in a layer, over the whiskers and under the medians. */
+  private static void addWhiskers(ObjectNode spec, String title) {
+    ObjectNode encoding = spec.withObjectProperty("encoding");
+    encoding.withObjectProperty("y").put("title", title).putObject("scale").put("zero", false);
+    ArrayNode layers = spec.putArray("layer");
+    ObjectNode whiskers = layers.addObject().put("mark", "rule").putObject("encoding");
+    whiskers.putObject("y").put("field", "low");
+    whiskers.putObject("y2").put("field", "high");
+    layers
+        .addObject()
+        .<ObjectNode>set("mark", spec.remove("mark"))
+        .putObject("encoding")
+        .set("y2", encoding.remove("y2"));
+    ObjectNode medians = layers.addObject();
+    medians
+        .putObject("mark")
+        .put("type", "tick")
+        .put("color", "#f58518")
+        .put("thickness", 2)
+        .put("opacity", 1);
+    medians.putObject("encoding").putObject("y").put("field", "median");
   }
 }

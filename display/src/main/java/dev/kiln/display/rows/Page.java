@@ -32,7 +32,7 @@ public record Page(List<TextRow> rows, boolean truncated) implements Serializabl
   /** No round of tasks can send the driver more than this many times the byte limit. */
   private static final int MAX_PARTITIONS_AT_ONCE = 64;
 
-  private static final int MAX_EXPANDABLE_CHARS = 100_000;
+  private static final int MAX_EXPANDABLE_CHARS = 2 * MEGABYTE;
 
   public record Limits(int rows, int bytes) implements Serializable {}
 

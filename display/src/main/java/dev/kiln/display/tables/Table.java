@@ -86,7 +86,7 @@ public record Table(
     return toBundle(Map.of("ordered", ordered));
   }
 
-  MimeBundle toBundle(Map<String, ?> extra) {
+  public MimeBundle toBundle(Map<String, ?> extra) {
     List<Map<String, String>> columns =
         headings.stream()
             .map(

@@ -1,8 +1,11 @@
 package dev.kiln.display.tables;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.kiln.display.json.JsonForms;
 import dev.kiln.display.rows.Heading;
 import dev.kiln.display.rows.Page;
 import dev.kiln.kernel.output.ValueText;
@@ -127,7 +130,10 @@ public final class ValueRows {
       parts.get().forEach(part -> fields.set(part.name(), tree(part.value(), depth - 1)));
       return fields;
     }
-    return value == null ? json.nullNode() : json.textNode(text(value));
+    return value == null
+        ? json.nullNode()
+        : JsonForms.leaf(
+            requireNonNull(text(value)), value instanceof Number || value instanceof Boolean);
   }
 
   private static @Nullable String text(@Nullable Object value) {

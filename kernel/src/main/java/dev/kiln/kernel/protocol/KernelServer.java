@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +34,8 @@ public final class KernelServer {
   /** How long after a failure requests still count as sent before it, as by Run All. */
   private static final Duration ABORT_WINDOW = Duration.ofMillis(50);
 
+  private static final int QUESTIONS_AT_ONCE = 8;
+
   private final Kernel kernel;
   private final Channel shell;
   private final Channel control;
@@ -42,6 +46,9 @@ public final class KernelServer {
   private final CountDownLatch stopped = new CountDownLatch(1);
   private final Deque<Received> queuedBehindFailure = new ArrayDeque<>();
   private final ParentProcess parent = new ParentProcess();
+  private final ExecutorService answering =
+      Executors.newFixedThreadPool(
+          QUESTIONS_AT_ONCE, task -> Threads.daemon("kiln-question", task));
 
   public KernelServer(ConnectionFile connection, Kernel kernel) {
     ZMQ.Context context = ZMQ.context(1);
@@ -105,6 +112,11 @@ public final class KernelServer {
   }
 
   private void handle(Channel channel, Received request, boolean aborting) {
+    if (channel.equals(control) && isQuestion(request)) {
+      // With no status, since "idle" would tell a front end that the running cell has ended.
+      answering.execute(() -> closeComm(request, kernel.askNow(request.content().path("data"))));
+      return;
+    }
     publisher.status(request, "busy");
     try {
       if (request.type().endsWith("_request")) {
@@ -113,12 +125,8 @@ public final class KernelServer {
                 reply ->
                     channel.reply(request, request.type().replace("_request", "_reply"), reply));
       } else if (request.type().equals("comm_open")) {
-        String id = request.content().path("comm_id").asText();
-        boolean ours =
-            request.content().path("target_name").asText().equals("kiln") && channel.equals(shell);
-        // A comm lasts for one question, so a restart or a reload leaves no state to mend.
-        Map<String, Object> answer = ours ? kernel.ask(request.content().path("data")) : Map.of();
-        publisher.publish(request, "comm_close", Map.of("comm_id", id, "data", answer));
+        closeComm(
+            request, isQuestion(request) ? kernel.ask(request.content().path("data")) : Map.of());
       }
     } finally {
       publisher.status(request, "idle");
@@ -126,6 +134,19 @@ public final class KernelServer {
         stopped.countDown();
       }
     }
+  }
+
+  private static boolean isQuestion(Received request) {
+    return request.type().equals("comm_open")
+        && request.content().path("target_name").asText().equals("kiln");
+  }
+
+  /** A comm lasts for one question, so a restart or a reload leaves no state to mend. */
+  private void closeComm(Received opening, Map<String, Object> answer) {
+    publisher.publish(
+        opening,
+        "comm_close",
+        Map.of("comm_id", opening.content().path("comm_id").asText(), "data", answer));
   }
 
   private Optional<Map<String, ?>> answer(Received request, boolean onShell, boolean aborting) {

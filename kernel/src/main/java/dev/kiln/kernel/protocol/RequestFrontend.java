@@ -106,9 +106,15 @@ final class RequestFrontend implements Frontend {
     }
   }
 
-  private static Map<String, Object> identified(String id, MimeBundle bundle) {
+  /** With JupyterLab's id of the cell, since a page that was reloaded has forgotten the request. */
+  private Map<String, Object> identified(String id, MimeBundle bundle) {
     return Map.of(
-        "data", dataOf(bundle), "metadata", Map.of(), "transient", Map.of("display_id", id));
+        "data",
+        dataOf(bundle),
+        "metadata",
+        Map.of(),
+        "transient",
+        Map.of("display_id", id, "cell_id", request.metadata().path("cellId").asText()));
   }
 
   /** The protocol wants a JSON form as JSON, not as a string. */

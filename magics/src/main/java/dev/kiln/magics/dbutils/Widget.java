@@ -3,8 +3,13 @@ package dev.kiln.magics.dbutils;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
-/** One parameter, with its current value. */
+/** The definition of one parameter. Its value is the default. */
 public record Widget(Kind kind, String name, String value, List<String> choices, String label) {
   public enum Kind {
     TEXT,
@@ -19,14 +24,37 @@ public record Widget(Kind kind, String name, String value, List<String> choices,
   }
 
   boolean accepts(String offered) {
-    return switch (kind) {
-      case TEXT, COMBOBOX -> true;
-      case DROPDOWN -> choices.contains(offered);
-      case MULTISELECT ->
-          offered.isEmpty()
-              || choices.contains(offered)
-              || choices.containsAll(List.of(offered.split(",", -1)));
-    };
+    return selectionOf(List.of(offered)).isPresent();
+  }
+
+  /**
+   * What some texts select: one value, or any of a multiselect's choices, which may come joined.
+   */
+  Optional<List<String>> selectionOf(List<String> offered) {
+    if (kind == Kind.MULTISELECT) {
+      return choices.containsAll(offered) ? Optional.of(offered) : split(String.join(",", offered));
+    }
+    return Optional.of(offered)
+        .filter(one -> one.size() == 1 && (kind != Kind.DROPDOWN || choices.containsAll(one)));
+  }
+
+  /** A choice may have commas of its own, so each cut is tried. */
+  private Optional<List<String>> split(String joined) {
+    String closed = joined.isEmpty() ? "" : joined + ",";
+    NavigableMap<Integer, List<String>> readUpTo = new TreeMap<>(Map.of(0, List.of()));
+    for (var read = readUpTo.pollFirstEntry(); read != null; read = readUpTo.pollFirstEntry()) {
+      if (read.getKey() == closed.length()) {
+        return Optional.of(read.getValue());
+      }
+      for (String choice : choices) {
+        if (closed.startsWith(choice + ",", read.getKey())) {
+          readUpTo.putIfAbsent(
+              read.getKey() + choice.length() + 1,
+              Stream.concat(read.getValue().stream(), Stream.of(choice)).toList());
+        }
+      }
+    }
+    return Optional.empty();
   }
 
   Widget withValue(String next) {

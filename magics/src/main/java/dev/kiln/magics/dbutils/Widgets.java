@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.TreeSet;
 
 /** {@code dbutils.widgets}: a notebook's parameters, all of them text. Thread-safe. */
 public final class Widgets {
@@ -26,30 +26,60 @@ public final class Widgets {
   }
 
   private final Map<String, Widget> byName = new LinkedHashMap<>();
-  private final Map<String, Consumer<Widget>> inputs = new HashMap<>();
-  private final Map<String, String> chosen = new HashMap<>();
+  private final Map<String, List<String>> picked = new HashMap<>();
   private final Set<String> inUse = new HashSet<>();
+  private final Set<String> readByCell = new TreeSet<>();
   private Map<String, String> passed = Map.of();
-  private final WidgetInputs view;
+  private List<WidgetBar.Input> shown = List.of();
+  private boolean isFresh = true;
+  private final WidgetBar bar;
 
-  public Widgets(WidgetInputs view) {
-    this.view = view;
+  public Widgets(WidgetBar bar) {
+    this.bar = bar;
   }
 
   /** Sets a parameter, as its input does. The value outlasts defining the parameter again. */
-  public synchronized void set(String name, String value) {
+  public synchronized void set(String name, List<String> selection) {
     Widget widget = byName.get(name);
-    if (widget != null) {
-      if (!widget.accepts(value)) {
-        throw new IllegalArgumentException(
-            "'" + value + "' is not among the choices of " + name + ": " + widget.choices());
-      }
-      byName.put(name, widget.withValue(value));
-      requireNonNull(inputs.get(name)).accept(widget.withValue(value));
+    if (widget != null && widget.selectionOf(selection).isEmpty()) {
+      throw new IllegalArgumentException(
+          "'"
+              + String.join(",", selection)
+              + "' is not among the choices of "
+              + name
+              + ": "
+              + widget.choices());
     }
-    chosen.put(name, value);
+    picked.put(name, List.copyOf(selection));
     passed = new LinkedHashMap<>(passed);
     passed.remove(name);
+    show();
+  }
+
+  /** Takes the widgets that a notebook was saved with, unless this kernel has had any. */
+  public synchronized void restore(List<WidgetBar.Input> saved) {
+    if (isFresh) {
+      saved.forEach(input -> byName.put(input.widget().name(), input.widget()));
+      saved.stream()
+          .filter(WidgetBar.Input::picked)
+          .forEach(input -> picked.put(input.widget().name(), input.selected()));
+      show();
+    }
+  }
+
+  /** The widgets, with what a cell would get of each. */
+  public synchronized List<WidgetBar.Input> inputs() {
+    return byName.values().stream()
+        .map(widget -> new WidgetBar.Input(widget, selectionOf(widget), pickOf(widget).isPresent()))
+        .toList();
+  }
+
+  /** Tells the bar what the cell has read, so that a change can run it again. */
+  public synchronized void cellEnded() {
+    if (!readByCell.isEmpty()) {
+      bar.read(readByCell);
+      readByCell.clear();
+    }
   }
 
   /**
@@ -61,9 +91,11 @@ public final class Widgets {
     Map<String, String> before = passed;
     passed = new LinkedHashMap<>(before);
     passed.putAll(values);
+    show();
     return () -> {
       synchronized (this) {
         passed = before;
+        show();
       }
     };
   }
@@ -73,9 +105,10 @@ public final class Widgets {
     return Set.copyOf(inUse);
   }
 
-  /** Notes that the notebook has a use for a parameter. */
+  /** Notes that the running cell reads a parameter. */
   public synchronized void noteUse(String name) {
     inUse.add(name);
+    readByCell.add(name);
   }
 
   /** Defines a parameter that takes any text. */
@@ -121,7 +154,7 @@ public final class Widgets {
   /** Reads a parameter. */
   public String get(String name) {
     noteUse(name);
-    String value = getAll().get(name);
+    String value = values().get(name);
     if (value == null) {
       throw new InputWidgetNotDefined(name);
     }
@@ -131,29 +164,43 @@ public final class Widgets {
   /** Reads a parameter, or gives the fallback if it isn't defined. */
   public String getArgument(String name, String fallback) {
     noteUse(name);
-    return getAll().getOrDefault(name, fallback);
+    return values().getOrDefault(name, fallback);
+  }
+
+  /** Reads a multiselect as a list, which keeps apart choices that have commas. */
+  public synchronized List<String> getList(String name) {
+    String value = get(name);
+    return byName.containsKey(name) ? selectionOf(byName.get(name)) : List.of(value);
   }
 
   /** Reads all parameters, in the order of their definition. */
   public synchronized Map<String, String> getAll() {
+    readByCell.addAll(byName.keySet());
+    return values();
+  }
+
+  /** All parameters, for a caller that will note which of them it uses. */
+  public synchronized Map<String, String> values() {
     Map<String, String> values = new LinkedHashMap<>();
-    byName.forEach((name, widget) -> values.put(name, widget.value()));
+    byName.forEach((name, widget) -> values.put(name, String.join(",", selectionOf(widget))));
     values.putAll(passed);
     return values;
   }
 
   /** Removes a parameter. */
   public synchronized void remove(String name) {
-    chosen.remove(name);
+    picked.remove(name);
     if (byName.remove(name) == null) {
       throw new InputWidgetNotDefined(name);
     }
+    show();
   }
 
   /** Removes all parameters. */
   public synchronized void removeAll() {
-    chosen.keySet().removeAll(byName.keySet());
+    picked.keySet().removeAll(byName.keySet());
     byName.clear();
+    show();
   }
 
   /** Lists the methods. */
@@ -183,7 +230,7 @@ public final class Widgets {
               + "', is not among its choices "
               + widget.choices());
     }
-    noteUse(widget.name());
+    inUse.add(widget.name());
     String given = passed.get(widget.name());
     if (given != null && !widget.accepts(given)) {
       throw new IllegalArgumentException(
@@ -194,12 +241,29 @@ public final class Widgets {
               + "'. Its choices are "
               + widget.choices());
     }
-    Widget current =
-        Optional.ofNullable(given != null ? given : chosen.get(widget.name()))
-            .filter(widget::accepts)
-            .map(widget::withValue)
-            .orElse(widget);
-    byName.put(widget.name(), current);
-    inputs.put(widget.name(), view.show(current));
+    byName.put(widget.name(), given == null ? widget : widget.withValue(given));
+    bar.defined(widget, requireNonNull(values().get(widget.name())));
+    show();
+  }
+
+  private List<String> selectionOf(Widget widget) {
+    return Optional.ofNullable(passed.get(widget.name()))
+        .map(given -> widget.selectionOf(List.of(given)).orElse(List.of(given)))
+        .or(() -> pickOf(widget))
+        .or(() -> widget.selectionOf(List.of(widget.value())))
+        .orElse(List.of(widget.value()));
+  }
+
+  private Optional<List<String>> pickOf(Widget widget) {
+    return Optional.ofNullable(picked.get(widget.name())).flatMap(widget::selectionOf);
+  }
+
+  private void show() {
+    List<WidgetBar.Input> now = inputs();
+    if (!now.equals(shown)) {
+      isFresh = false;
+      shown = now;
+      bar.changed(now);
+    }
   }
 }

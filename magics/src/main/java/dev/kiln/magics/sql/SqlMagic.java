@@ -72,7 +72,7 @@ public record SqlMagic(
   }
 
   private Dataset<Row> query(SparkSession session, SqlStatement statement) {
-    Map<String, String> values = widgets.getAll();
+    Map<String, String> values = widgets.values();
     values.keySet().stream()
         .filter(
             name -> statement.text().matches("(?s).*[:{$`'\"]" + Pattern.quote(name) + "(?!\\w).*"))

@@ -15,25 +15,41 @@ import org.apache.hadoop.fs.Path;
 import org.eclipse.jetty.http.ByteRange;
 import org.eclipse.jetty.http.MimeTypes;
 
-/** {@code /files/x}, which is {@code dbfs:/FileStore/x}. */
+/** Streams files: {@code dbfs:/FileStore/x} at {@code /files/x}, and any as a download. */
 record FileStore(FileOperations files) {
   static final String PREFIX = "/files/";
+
+  /** Where Databricks' Files API has it. */
+  private static final String DOWNLOAD = "/api/2.0/fs/files/";
 
   /** A page gets an origin of its own, so its scripts have none of the viewer's authority. */
   private static final String SANDBOX = "sandbox allow-scripts allow-popups allow-downloads";
 
   void addTo(RoutesConfig routes) {
-    routes.get(PREFIX + "*", request -> serve(request, true));
-    routes.head(PREFIX + "*", request -> serve(request, false));
+    routes.get(PREFIX + "*", request -> serve(request, inFileStore(request), true));
+    routes.head(PREFIX + "*", request -> serve(request, inFileStore(request), false));
+    routes.get(
+        DOWNLOAD + "*",
+        request ->
+            serve(
+                request.header("Content-Disposition", "attachment"),
+                Arguments.inDbfs("The address", "/" + after(DOWNLOAD, request)),
+                true));
   }
 
-  private void serve(Context request, boolean withBody) throws IOException {
-    String name =
-        URLDecoder.decode(request.path().substring(PREFIX.length()).replace("+", "%2B"), UTF_8);
-    Path path = Arguments.inDbfs("The address", "/FileStore/" + name);
+  private static String after(String prefix, Context request) {
+    return URLDecoder.decode(request.path().substring(prefix.length()).replace("+", "%2B"), UTF_8);
+  }
+
+  private static Path inFileStore(Context request) {
+    Path path = Arguments.inDbfs("The address", "/FileStore/" + after(PREFIX, request));
     if (!path.toUri().getPath().startsWith("/FileStore/")) {
       throw ApiError.missing("Only files in /FileStore are served.");
     }
+    return path;
+  }
+
+  private void serve(Context request, Path path, boolean withBody) throws IOException {
     FileStatus file =
         files
             .status(path)

@@ -3,8 +3,11 @@ package dev.kiln.workspace.requests;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.util.RawValue;
+import dev.kiln.display.json.JsonForms;
 import dev.kiln.kernel.Kernel;
 import dev.kiln.kernel.definitions.Variable;
+import dev.kiln.magics.dbutils.WidgetBar;
 import dev.kiln.magics.dbutils.Widgets;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
@@ -13,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** The ways in which a front end or a runner gives a notebook its parameters. */
 public final class Parameters {
@@ -29,12 +33,28 @@ public final class Parameters {
                 widgets.pass(Map.of(name.substring(VARIABLE_PREFIX.length()), value));
               }
             });
-    kernel.answer(
-        "set-widget",
-        change -> {
-          widgets.set(change.path("name").asText(), change.path("value").asText());
-          return true;
-        });
+    kernel.onCellEnd(result -> widgets.cellEnded());
+    Map.<String, Consumer<JsonNode>>of(
+            "set-widget",
+                change ->
+                    widgets.set(
+                        change.path("name").asText(),
+                        change.path("selected").valueStream().map(JsonNode::asText).toList()),
+            "remove-widget", change -> widgets.remove(change.path("name").asText()),
+            "restore-widgets",
+                saved ->
+                    widgets.restore(
+                        List.of(
+                            JsonForms.MAPPER.convertValue(
+                                saved.path("inputs"), WidgetBar.Input[].class))))
+        .forEach(
+            (action, change) ->
+                kernel.answer(
+                    action,
+                    request -> {
+                      change.accept(request);
+                      return new RawValue(JsonForms.of(widgets.inputs()));
+                    }));
     kernel.answer(
         "pass-parameters",
         request -> {

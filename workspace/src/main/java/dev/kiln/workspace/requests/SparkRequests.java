@@ -26,10 +26,12 @@ public final class SparkRequests {
   }
 
   public void addTo(Kernel kernel) {
-    kernel.answer(
+    kernel.answerAnytime(
         "catalog",
         request -> catalog(request.path("path").valueStream().map(JsonNode::asText).toList()));
-    kernel.answer("stop-stream", request -> stopStream(request.path("id").asText()));
+    kernel.answerAnytime(
+        "has-table", request -> spark.await().catalog().tableExists(request.path("name").asText()));
+    kernel.answerAnytime("stop-stream", request -> stopStream(request.path("id").asText()));
   }
 
   /** The databases, a database's tables or a table's columns. */

@@ -40,7 +40,9 @@ class ChartsTest {
       """
       bar("parity", sum("id")) ⇒ bar ⇒ [{"x": "NULL", "y": 9000000}, {"x": "even", "y": 8997000}]
       pie("a.b", count("id")) ⇒ arc ⇒ [{"color": "0", "theta": 3000}, {"color": "1", "theta": 3000}]
-      line("day", count("id")) ⇒ line ⇒ [{"x": "2020-01-01", "y": 2000}, {"x": "2020-01-02", "y": 2000}, {"x": "2020-01-03", "y": 2000}]
+      line("day", count("id")) ⇒ line ⇒ [{"x": "2020-01-01", "xText": "2020-01-01", "y": 2000}, {"x": "2020-01-02", "xText": "2020-01-02", "y": 2000}, {"x": "2020-01-03", "xText": "2020-01-03", "y": 2000}]
+      by("parity").stacked().bar("a.b", min("id")) ⇒ bar ⇒ [{"x": "0", "color": "even", "y": 0}, {"x": "1", "color": "NULL", "y": 1}]
+      heatMap("a.b", "parity", count("id")) ⇒ rect ⇒ [{"x": "0", "y": "even", "fill": 3000}, {"x": "1", "y": "NULL", "fill": 3000}]
       by("parity").area("a.b", max("id")) ⇒ area ⇒ [{"x": 0, "color": "even", "y": 5998}, {"x": 1, "color": "NULL", "y": 5999}]
       """)
   void aChartCoversAllRows(String call, String mark, String values) throws Exception {
@@ -49,6 +51,24 @@ class ChartsTest {
     assertThat(spec.at("/data/values").equals(BY_VALUE, JSON.readTree(values)))
         .as("%s", spec)
         .isTrue();
+  }
+
+  @Test
+  void aBoxHasExactQuartiles() throws Exception {
+    assertThat(
+            specOf("box(\"a.b\", \"id\")")
+                .at("/data/values/0")
+                .equals(
+                    BY_VALUE,
+                    JSON.readTree(
+                        "{\"x\": \"0\", \"low\": 0, \"y\": 1499.5, \"median\": 2999, \"y2\": 4498.5, \"high\": 5998}")))
+        .isTrue();
+  }
+
+  @Test
+  void anAxisOfWholeNumbersSuchAsYearsHasNoFractionsOrCommas() throws Exception {
+    assertThat(specOf("line(\"a.b\", count(\"id\"))").at("/encoding/x/axis"))
+        .hasToString("{\"format\":\"d\",\"tickMinStep\":1}");
   }
 
   @Test
@@ -86,6 +106,7 @@ class ChartsTest {
   @Rows(
       """
       bar("id", count("id")) ⇒ over 5,000 marks
+      pie("parity", sum(col("id").minus(2999.5))) ⇒ negative share, and even has -1500
       histogram("parity") ⇒ needs numbers
       bar("day", max("parity")) ⇒ needs numbers
       """)

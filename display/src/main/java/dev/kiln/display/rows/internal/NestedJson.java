@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.kiln.display.json.JsonForms;
 import java.io.Serializable;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -11,14 +12,16 @@ import org.apache.spark.sql.catalyst.expressions.ToPrettyString;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.catalyst.util.MapData;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.MapType;
+import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
-/** Writes a struct, array or map as JSON whose leaves are the exact texts that a table shows. */
+/** Writes a struct, array or map as JSON whose leaves are written as a table shows them. */
 record NestedJson(String timeZone) implements Serializable {
   JsonNode of(@Nullable Object value, DataType type) {
     JsonNodeFactory json = JsonNodeFactory.instance;
@@ -46,7 +49,10 @@ record NestedJson(String timeZone) implements Serializable {
       }
       return fields;
     }
-    return value == null ? json.nullNode() : json.textNode(text(value, type));
+    return value == null
+        ? json.nullNode()
+        : JsonForms.leaf(
+            text(value, type), type instanceof NumericType || type instanceof BooleanType);
   }
 
   private String text(Object value, DataType type) {
