@@ -115,6 +115,8 @@ export class ChartPicker {
     // The filters stay in sight.
     grid.node.hidden = Boolean(this.choice) && grid.filters.hidden;
     grid.body.hidden = Boolean(this.choice);
+    // It counts only the rows in the table.
+    this.table.footer.hidden = Boolean(this.choice) && !data.stream;
     this.toggle.textContent = this.choice ? "Table" : "Chart";
     if (!this.choice) {
       return;

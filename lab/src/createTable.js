@@ -84,6 +84,7 @@ class TableForm {
     /** @type {Column[] | undefined} Undefined while the file can't be read. */
     this.columns = undefined;
     this.format = "";
+    this.isSample = false;
     this.fieldsShown = "";
 
     const stem = entry.name
@@ -201,6 +202,7 @@ class TableForm {
       this.showOptions(preview.format);
       this.showFields(columns, !/delta|iceberg/.test(preview.format));
       this.columns = columns;
+      this.isSample = truncated || preview.notes.length > 0;
     } catch (error) {
       this.columns = undefined;
       this.rows.replaceChildren();
@@ -272,6 +274,10 @@ class TableForm {
       const next = this.names.get(name) ?? name;
       return next === name ? identifier(name) : `${identifier(name)} AS ${identifier(next)}`;
     });
+    // Columns that only later rows or files have.
+    if (this.isSample) {
+      columns.push(`* EXCEPT (${this.columns?.map(({ name }) => identifier(name)).join(", ")})`);
+    }
     const renames = [...this.names].some(([name, next]) => name !== next);
     return [
       `%sql CREATE OR REPLACE TABLE ${this.tableName()} USING delta AS`,

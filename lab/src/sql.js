@@ -32,7 +32,7 @@ export function pattern(path) {
 export function readFiles(path, options = {}) {
   const named = Object.entries(options).map(
     ([name, value]) =>
-      `, ${name} => ${/^(true|false|\d+)$/.test(value) && name !== "sheet" ? value : literal(value)}`,
+      `, ${name} => ${/^(header=(true|false)|skipRows=\d+)$/.test(`${name}=${value}`) ? value : literal(value)}`,
   );
   return `read_files(${literal(pattern(path))}${named.join("")})`;
 }

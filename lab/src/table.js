@@ -131,7 +131,8 @@ export class TableView {
       columns: positions.map((i) => columns[i]),
       rows: truncated ? [] : this.exported().map((row) => positions.map((i) => row[i])),
     };
-    const canSend = !truncated && JSON.stringify(sent).length < MAX_SENT_CHARS;
+    const json = JSON.stringify(sent);
+    const canSend = !truncated && json.length < MAX_SENT_CHARS && !(result && json.includes("[REDACTED]"));
     if (canSend && (preferShown || !result)) {
       return { ...sent, positions: positions.map((_, i) => i) };
     }

@@ -19,7 +19,7 @@ export function renderWidget(place) {
  *
  * @param {WidgetDefinition} widget
  * @param {(selected: string[]) => void} pick
- * @returns {{node: HTMLElement, show(selected: string[]): void}}
+ * @returns {{node: HTMLElement, show(selected: string[]): void, commit(): void}}
  */
 export function inputOf({ kind, label, choices }, pick) {
   if (kind === "MULTISELECT") {
@@ -37,20 +37,24 @@ export function inputOf({ kind, label, choices }, pick) {
         label,
         group,
       ),
+      commit() {},
       show: (selected) => boxes.forEach((box) => (box.checked = selected.includes(box.value))),
     };
   }
   const options = choices.map((choice) => element("option", { value: choice }, choice));
   const input = kind === "DROPDOWN" ? element("select", {}, ...options) : element("input");
   let isTyping = false;
+  const commit = () => {
+    if (isTyping) {
+      isTyping = false;
+      pick([input.value]);
+    }
+  };
   Object.assign(input, {
     ariaLabel: label,
     oninput: () => (isTyping = true),
-    onchange() {
-      isTyping = false;
-      pick([input.value]);
-    },
-    onblur: () => (isTyping = false),
+    onchange: commit,
+    onblur: commit,
   });
   const node = element("label", {}, label, input);
   if (kind === "COMBOBOX") {
@@ -58,5 +62,5 @@ export function inputOf({ kind, label, choices }, pick) {
     input.setAttribute("list", id);
     node.append(element("datalist", { id }, ...options));
   }
-  return { node, show: ([value]) => isTyping || (input.value = value) };
+  return { node, commit, show: ([value]) => isTyping || (input.value = value) };
 }

@@ -22,7 +22,7 @@ export class WidgetBar extends Widget {
     this.pending = new Map();
     /** @type {Set<string>} */
     this.unsent = new Set();
-    /** @type {Map<string, {key: string, node: HTMLElement, show(selected: string[]): void}>} */
+    /** @type {Map<string, {key: string, node: HTMLElement, show(selected: string[]): void, commit(): void}>} */
     this.inputs = new Map();
     this.fields = element("div", { className: "kiln-tools" });
     this.status = element("span", { className: "kiln-partial", role: "status" });
@@ -62,7 +62,8 @@ export class WidgetBar extends Widget {
     // Before every cell, as only the kernel knows for sure whether it is a new one.
     NotebookActions.executionScheduled.connect((_, { notebook, cell }) => {
       if (notebook === panel.content && cell.model.type === "code") {
-        this.commitTyping();
+        // A button of the toolbar runs a cell without taking the focus from a text field.
+        this.inputs.forEach((input) => input.commit());
         if (this.saved().length > 0) {
           this.restore();
         }
@@ -106,17 +107,6 @@ export class WidgetBar extends Widget {
     this.unsent.clear();
   }
 
-  /** A button of the toolbar runs a cell without taking the focus from a text field. */
-  commitTyping() {
-    if (
-      document.activeElement instanceof HTMLInputElement &&
-      this.node.contains(document.activeElement) &&
-      !this.isRerunning
-    ) {
-      document.activeElement.blur();
-    }
-  }
-
   /**
    * Shows the kernel's widgets as they are after a request.
    *
@@ -156,8 +146,7 @@ export class WidgetBar extends Widget {
       (cell) => choice === ALL || (choice === READERS && cell.model.getMetadata(READ)?.includes(name)),
     );
     if (cells.length > 0) {
-      this.isRerunning = true;
-      NotebookActions.runCells(content, cells, sessionContext).finally(() => (this.isRerunning = false));
+      NotebookActions.runCells(content, cells, sessionContext);
     }
   }
 
@@ -176,13 +165,13 @@ export class WidgetBar extends Widget {
         const key = JSON.stringify([widget.kind, widget.label, widget.choices]);
         let input = this.inputs.get(widget.name);
         if (input?.key !== key) {
-          const { node, show } = inputOf(widget, (picked) => this.pick(widget.name, picked));
+          const { node, show, commit } = inputOf(widget, (picked) => this.pick(widget.name, picked));
           const remove = element(
             "button",
             { title: "Remove this widget", onclick: () => this.remove(widget.name) },
             "×",
           );
-          input = { key, show, node: element("div", { className: "kiln-widget" }, node, remove) };
+          input = { key, show, commit, node: element("div", { className: "kiln-widget" }, node, remove) };
         }
         input.show(selected);
         return [widget.name, input];

@@ -1,5 +1,6 @@
 package dev.kiln.magics.dbutils;
 
+import dev.kiln.home.Redactor;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
@@ -36,6 +37,12 @@ public record Widget(Kind kind, String name, String value, List<String> choices,
     }
     return Optional.of(offered)
         .filter(one -> one.size() == 1 && (kind != Kind.DROPDOWN || choices.containsAll(one)));
+  }
+
+  /** The one choice that reads as this text once its secrets are hidden, or else the text. */
+  String choiceShownAs(String text) {
+    List<String> alike = choices.stream().filter(choice -> Redactor.PROCESS.redact(choice).equals(text)).toList();
+    return alike.size() == 1 ? alike.get(0) : text;
   }
 
   /** A choice may have commas of its own, so each cut is tried. */

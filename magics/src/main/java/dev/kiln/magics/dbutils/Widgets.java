@@ -15,6 +15,7 @@ import java.util.TreeSet;
 /** {@code dbutils.widgets}: a notebook's parameters, all of them text. Thread-safe. */
 public final class Widgets {
   private static final int MAX_CHOICES = 1024;
+ private static final String HIDDEN = "[REDACTED]";
 
   /** The exception that Databricks notebooks know by this name. */
   public static final class InputWidgetNotDefined extends RuntimeException {
@@ -39,8 +40,9 @@ public final class Widgets {
   }
 
   /** Sets a parameter, as its input does. The value outlasts defining the parameter again. */
-  public synchronized void set(String name, List<String> selection) {
+  public synchronized void set(String name, List<String> asShown) {
     Widget widget = byName.get(name);
+    List<String> selection = asShown.stream().map(text -> widget == null ? text : widget.choiceShownAs(text)).toList();
     if (widget != null && widget.selectionOf(selection).isEmpty()) {
       throw new IllegalArgumentException(
           "'"
@@ -59,10 +61,15 @@ public final class Widgets {
   /** Takes the widgets that a notebook was saved with, unless this kernel has had any. */
   public synchronized void restore(List<WidgetBar.Input> saved) {
     if (isFresh) {
-      saved.forEach(input -> byName.put(input.widget().name(), input.widget()));
-      saved.stream()
-          .filter(WidgetBar.Input::picked)
-          .forEach(input -> picked.put(input.widget().name(), input.selected()));
+      // A secret is saved only as the word that hides it, which must not become the value.
+      for (WidgetBar.Input input : saved) {
+        if (!input.widget().toString().contains(HIDDEN)) {
+          byName.put(input.widget().name(), input.widget());
+        }
+        if (input.picked() && !input.selected().toString().contains(HIDDEN)) {
+          picked.put(input.widget().name(), input.selected());
+        }
+      }
       show();
     }
   }

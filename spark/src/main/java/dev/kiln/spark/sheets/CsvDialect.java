@@ -29,7 +29,8 @@ record CsvDialect(String separator, char escape, int skippedLines, boolean split
 
   private static final List<String> SEPARATORS = List.of(",", ";", "\t", "|");
   private static final Pattern DECLARED = Pattern.compile("(?i)\"?sep=(.)\"?[,;]*");
-  private static final int SAMPLE_CHARS = 1 << 20;
+  private static final Pattern OF_SPARK = Pattern.compile("/part-\\d+-[^/]*[-.]c\\d+\\.csv[^/]*$");
+private static final int SAMPLE_CHARS = 1 << 20;
 
   /** How well a separator makes a table of a sample. */
   private record Fit(String separator, long rows, int columns) {}
@@ -63,7 +64,7 @@ record CsvDialect(String separator, char escape, int skippedLines, boolean split
                           : separatorOf(String.join("\n", sample), file, options));
       return new CsvDialect(
           separator,
-          options.character("escape").orElse(quoteOf(options)),
+          options.character("escape").orElse(OF_SPARK.matcher(file.file()).find() ? '\\' : quoteOf(options)),
           skipped + (declares ? 1 : 0),
           text.isSplittable());
     }
@@ -73,10 +74,10 @@ record CsvDialect(String separator, char escape, int skippedLines, boolean split
     return new CsvDialect(separator, escape, skippedLines, false);
   }
 
-  /** As Spark writes CSV. */
-  CsvDialect withBackslashes() {
-    return new CsvDialect(separator, '\\', skippedLines, splittable);
-  }
+  /** Spreadsheets double a quote, and Spark puts a backslash before it. */
+ CsvDialect withOtherEscape(ReadOptions options) {
+ return new CsvDialect(separator, escape == '\\' ? quoteOf(options) : '\\', skippedLines, splittable);
+ }
 
   CsvParserSettings settings(ReadOptions options) {
     CsvParserSettings settings = new CsvParserSettings();

@@ -48,7 +48,7 @@ final class Extent implements Serializable {
     // Past 15 digits, a double is sure to lose nothing only of a number that came from one.
     exceedsDouble |=
         whole + fraction > 15
-            && (whole > 12
+            && (whole > 9
                 || (whole + fraction > DOUBLE_DIGITS && significantDigits(plain) > DOUBLE_DIGITS));
   }
 

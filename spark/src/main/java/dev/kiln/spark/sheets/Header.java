@@ -1,5 +1,6 @@
 package dev.kiln.spark.sheets;
 
+import java.util.stream.Stream;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 record Header(int rows, List<String> names) implements Serializable {
   static final int SAMPLE_ROWS = 200;
 
+/** What a row seems to hold, by the values below it. */
+private enum Look { NAMES, VALUES, UNKNOWN }
+
   /** Takes the names in the schema that the user gave, if any. */
   static Header of(
       List<@Nullable String[]> sample,
@@ -38,7 +42,8 @@ record Header(int rows, List<String> names) implements Serializable {
     }
     boolean isPlaced = options.get("skipRows").isPresent() || options.get("range").isPresent();
     int first = firstFilled(sample);
-    int at = isPlaced ? first : positionIn(sample);
+    Speller speller = new Speller(options);
+ int at = isPlaced ? first : pastWideTitle(sample, positionIn(sample), speller);
     if (at == sample.size()) {
       if (at == SAMPLE_ROWS) {
         throw file.problem(
@@ -48,18 +53,18 @@ record Header(int rows, List<String> names) implements Serializable {
     }
     List<String> names =
         Arrays.stream(sample.get(at)).filter(Objects::nonNull).map(String::strip).toList();
-    List<@Nullable String[]> data = sample.subList(at + 1, sample.size());
-    Speller speller = new Speller(options);
-    if (given.isEmpty() && isLikeData(names, data, speller)) {
-      throw file.problem(
-          "starts with a row that looks like data: "
-              + quoted(sample.get(at))
-              + ". Set header => false, or header => true if these are names.");
-    }
+    
+    Look look = lookOf(sample, at, speller);
     if (at > first) {
-      notify.accept(
-          "%s: what stands above the header is left out, from %s on. To choose the header's row, set skipRows."
-              .formatted(file.file(), quoted(sample.get(first))));
+      @Nullable String[] above = sample.get(first);
+      boolean mayBeHeader = filledIn(above) > 1 || (at == first + 1 && widthOf(above) == 1 && !StringUtils.containsWhitespace(above[0]));
+      if (look == Look.VALUES || (look == Look.UNKNOWN && mayBeHeader)) {
+        throw file.problem("has rows that are wider than its first, so the header could be %s or %s. Set skipRows to the number of rows above it."
+            .formatted(quoted(above), quoted(sample.get(at))));
+      }
+      notify.accept("%s: the header is %s, and what stands above it is left out. To choose another row, set skipRows.".formatted(file.file(), quoted(sample.get(at))));
+    } else if (given.isEmpty() && look == Look.VALUES) {
+      throw file.problem("starts with a row that looks like data: " + quoted(sample.get(at)) + ". Set header => false, or header => true if these are names.");
     }
     if (schema.isEmpty()
         || schema.stream().anyMatch(wanted -> names.stream().anyMatch(wanted::equalsIgnoreCase))) {
@@ -142,40 +147,40 @@ record Header(int rows, List<String> names) implements Serializable {
         .orElse(sample.size());
   }
 
-  /**
-   * Whether some names are values like those below them, and none is a word above values. Years are
-   * names.
-   */
-  private static boolean isLikeData(
-      List<String> names, List<@Nullable String[]> data, Speller speller) {
-    boolean hasValue = false;
-    for (int i = 0; i < names.size(); i++) {
+  /** A title may be as wide as the table. It then stands apart, above a row that is plainly of names. */
+  private static int pastWideTitle(List<@Nullable String[]> sample, int at, Speller speller) {
+    int next = at + 1 < sample.size() ? at + 1 + firstFilled(sample.subList(at + 1, sample.size())) : at;
+    return next > at + 1 && next < sample.size() && lookOf(sample, next, speller) == Look.NAMES
+        && filledIn(sample.get(next)) >= filledIn(sample.get(at))
+        && Arrays.stream(sample.get(next)).filter(StringUtils::isNotEmpty).allMatch(text -> speller.kindOf(text).isEmpty()) ? next : at;
+  }
+
+  /** One word above a column of values makes it names. Years may be names too. */
+  private static Look lookOf(List<@Nullable String[]> sample, int at, Speller speller) {
+    Look look = Look.UNKNOWN;
+    for (int i = 0; i < sample.get(at).length; i++) {
       int column = i;
-      List<Optional<Kind>> below =
-          data.stream()
-              .map(row -> column < row.length ? row[column] : null)
-              .filter(StringUtils::isNotEmpty)
-              .limit(20)
-              .map(speller::kindOf)
-              .distinct()
-              .toList();
-      if (!names.get(i).isEmpty()
-          && (below.isEmpty() || (below.size() == 1 && below.get(0).isPresent()))) {
-        Optional<Kind> own = speller.kindOf(names.get(i));
+      String text = sample.get(at)[i];
+      List<Optional<Kind>> below = sample.stream().skip(at + 1L).map(row -> column < row.length ? row[column] : null)
+          .filter(StringUtils::isNotEmpty).limit(20).map(speller::kindOf).distinct().toList();
+      if (text != null && !text.isEmpty() && (below.isEmpty() || (below.size() == 1 && below.get(0).isPresent()))) {
+        Optional<Kind> own = speller.kindOf(text);
         if (!below.isEmpty() && !below.contains(own)) {
-          return false;
+          return Look.NAMES;
         }
-        hasValue |= own.isPresent() && !names.get(i).matches("(19|20)\\d\\d");
+        look = own.isPresent() && !text.matches("(19|20)\\d\\d") ? Look.VALUES : look;
       }
     }
-    return hasValue;
+    return look;
   }
 
   private static List<String> distinct(List<String> names) {
     Set<String> written = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     written.addAll(names);
     Map<String, Integer> seen = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-    List<String> distinct = new ArrayList<>();
+    // Spark has a use for these.
+ Stream.of("_metadata", RowSource.CORRUPT).forEach(name -> seen.put(name, 1));
+ List<String> distinct = new ArrayList<>();
     for (String name : names) {
       String own = name;
       if (!name.isEmpty() && seen.putIfAbsent(name, 1) != null) {

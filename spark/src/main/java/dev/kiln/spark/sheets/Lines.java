@@ -1,5 +1,7 @@
 package dev.kiln.spark.sheets;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -65,12 +67,13 @@ public record Lines(ReadOptions options, boolean isJson, Set<String> splittable)
     JsonParser documents =
         isJson && part.isWhole() && !hasRecordsInLines(lines) ? JSON.createParser(lines) : null;
     return new Rows() {
-      private long left = options.count("maxRows").map(Long::valueOf).orElse(Long.MAX_VALUE);
+      private final Deque<String> ofLine = new ArrayDeque<>();
+private long left = options.count("maxRows").map(Long::valueOf).orElse(Long.MAX_VALUE);
 
       @Override
       public @Nullable String @Nullable [] next() throws IOException {
         String value =
-            left-- <= 0 ? null : documents != null ? nextRecord(documents, part) : nextLine(lines);
+            left-- <= 0 ? null : documents != null ? nextRecord(documents, part) : nextLine(lines, ofLine, part);
         text.endRow();
         return value == null ? null : columns.isEmpty() ? new String[0] : new String[] {value};
       }
@@ -82,12 +85,42 @@ public record Lines(ReadOptions options, boolean isJson, Set<String> splittable)
     };
   }
 
-  private @Nullable String nextLine(BufferedReader lines) throws IOException {
-    String line = lines.readLine();
-    while (isJson && line != null && line.isBlank()) {
-      line = lines.readLine();
+  /** Spark would take a line's first record, and pass over any others. Those wait in {@code rest}. */
+  private @Nullable String nextLine(BufferedReader lines, Deque<String> rest, FilePart file) throws IOException {
+    while (rest.isEmpty()) {
+      String line = lines.readLine();
+      if (line == null || !isJson || isAtMostOneObject(line.strip())) {
+        return line;
+      }
+      try (JsonParser records = JSON.createParser(line)) {
+        for (String record = nextRecord(records, file); record != null; record = nextRecord(records, file)) {
+          rest.add(record);
+        }
+      } catch (IllegalArgumentException e) {
+        rest.clear();
+        return "(no JSON) " + line;
+      }
     }
-    return line;
+    return rest.remove();
+  }
+
+  /** False for a blank line, an array, or an object that something follows. */
+  private static boolean isAtMostOneObject(String line) {
+    boolean inString = false;
+    for (int i = 0, depth = 0; i < line.length() - 1; i++) {
+      char next = line.charAt(i);
+      if (inString) {
+        i += next == '\\' ? 1 : 0;
+        inString = next != '"';
+      } else {
+        inString = next == '"';
+        depth += next == '{' ? 1 : next == '}' ? -1 : 0;
+        if (depth == 0 && next == '}') {
+          return false;
+        }
+      }
+    }
+    return !line.isEmpty() && !line.startsWith("[");
   }
 
   /** Whether the first line is one whole object. It reads nothing away. */

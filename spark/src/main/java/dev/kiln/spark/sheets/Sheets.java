@@ -1,5 +1,8 @@
 package dev.kiln.spark.sheets;
 
+import java.util.stream.Collectors;
+import java.util.Set;
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -38,14 +41,12 @@ public final class Sheets implements RowSource {
     survey.sheets.forEach(
         (file, sheet) -> sheets.put(file, distinct.computeIfAbsent(sheet, same -> same)));
     survey.notes.forEach(notify);
-    boolean hasSemicolons =
-        distinct.keySet().stream()
-            .anyMatch(sheet -> sheet.dialect() != null && sheet.dialect().separator().equals(";"));
+    Set<String> separators = distinct.keySet().stream().flatMap(sheet -> Stream.ofNullable(sheet.dialect())).map(CsvDialect::separator).collect(Collectors.toSet());
     Typing typing =
         new Typing(
             request.format().equals("excel")
                 ? Typing.DecimalMark.ONLY_POINT
-                : Typing.markOf(survey.columns.values(), hasSemicolons),
+                : Typing.markOf(survey.columns.values(), separators),
             notify);
     List<Typing.Typed> columns = survey.columns.values().stream().map(typing::of).toList();
     columns.stream()
@@ -91,9 +92,7 @@ public final class Sheets implements RowSource {
         }
         @Nullable String[] values = new String[positions.length];
         if (sheet.isBroken(row)) {
-          if (brokenRow == null) {
-            throw part.problem("has changed since read_files was called. Call it again.");
-          }
+          
           if (columns.contains(CORRUPT)) {
             values[columns.indexOf(CORRUPT)] =
                 String.join(

@@ -51,19 +51,21 @@ public final class Survey implements Serializable {
       }
       try {
         survey.read(bytes, part, dialect, request);
-      } catch (CsvRows.BadQuotes doubled) {
+      } catch (CsvRows.BadQuotes first) {
         if (dialect == null || !part.isWhole() || request.options().get("escape").isPresent()) {
-          throw doubled;
+          throw first;
         }
         try {
           survey = new Survey();
-          survey.read(bytes, part, dialect.withBackslashes(), request);
+          survey.read(bytes, part, dialect.withOtherEscape(request.options()), request);
         } catch (CsvRows.BadQuotes e) {
-          throw doubled;
+          throw first;
         }
       }
-    } catch (IllegalArgumentException e) {
-      survey.problem = String.valueOf(e.getMessage());
+    } catch (RuntimeException e) {
+      // A damaged workbook can make its library throw anything.
+      String message = String.valueOf(e.getMessage());
+      survey.problem = message.startsWith(part.file()) ? message : part.file() + " can't be read: " + message;
     }
     return survey;
   }

@@ -1,5 +1,6 @@
 package dev.kiln.spark.sheets;
 
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -25,6 +26,11 @@ public final class Typing {
     POINT,
     COMMA,
     UNKNOWN,
+
+/** The files are of several kinds, so one's values prove nothing of another's. */
+MIXED,
+
+/** As in a workbook. */
     ONLY_POINT
   }
 
@@ -45,7 +51,11 @@ public final class Typing {
     return typed.spelling() == null ? typed.field().dataType() : DataTypes.StringType;
   }
 
-  static DecimalMark markOf(Collection<ColumnProfile> columns, boolean hasSemicolons) {
+  static DecimalMark markOf(Collection<ColumnProfile> columns, Set<String> separators) {
+ if (separators.size() > 1) {
+ return DecimalMark.MIXED;
+ }
+ boolean hasSemicolons = separators.contains(";");
     List<Tally> numbers =
         columns.stream()
             .flatMap(column -> column.likeliest().stream())
@@ -117,7 +127,10 @@ public final class Typing {
                   tally.onlyEuropean == 0
                       && (!tally.respelled || tally.onlyAmerican > 0 || tally.ambiguous == null));
     }
-    if (tally.ambiguous == null
+    if (usual == DecimalMark.MIXED && tally.ambiguous != null) {
+ return Optional.empty();
+ }
+ if (tally.ambiguous == null
         || (!tally.isMixed() && tally.onlyAmerican + tally.onlyEuropean > 0)) {
       return Optional.of(tally.onlyEuropean > tally.onlyAmerican);
     }

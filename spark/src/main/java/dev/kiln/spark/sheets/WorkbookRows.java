@@ -1,5 +1,6 @@
 package dev.kiln.spark.sheets;
 
+import com.github.pjfanning.xlsx.impl.StreamingCell;
 import static java.util.Objects.requireNonNullElse;
 
 import com.github.pjfanning.xlsx.SharedStringsImplementationType;
@@ -169,13 +170,27 @@ final class WorkbookRows implements Rows {
       case NUMERIC -> numberOf(cell);
       case STRING -> cell.getStringCellValue().strip();
       case BOOLEAN -> String.valueOf(cell.getBooleanCellValue());
-      case ERROR -> FormulaError.forInt(cell.getErrorCellValue()).getString();
-      default -> "";
+      case ERROR -> cell instanceof StreamingCell streamed ? streamed.getStringCellValue().replace("ERROR:", "").strip() : FormulaError.forInt(cell.getErrorCellValue()).getString();
+      default -> {
+        if (isFormula) {
+          throw unsaved(cell);
+        }
+        yield "";
+      }
     };
   }
 
+  private IllegalArgumentException unsaved(Cell cell) {
+    return file.problem("has no saved value in " + cell.getAddress() + ". Open it in a spreadsheet program, and save it there.");
+  }
+
   private String numberOf(Cell cell) {
-    double value = cell.getNumericCellValue();
+    double value;
+ try {
+ value = cell.getNumericCellValue();
+ } catch (NumberFormatException e) {
+ throw unsaved(cell);
+ }
     CellStyle style = cell.getCellStyle();
     String format = style == null ? "" : requireNonNullElse(style.getDataFormatString(), "");
     if (style != null && value >= 0 && DateUtil.isADateFormat(style.getDataFormat(), format)) {

@@ -1,5 +1,7 @@
 package dev.kiln.spark.readfiles.internal;
 
+import java.util.LinkedHashMap;
+import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.from_json;
 
@@ -55,7 +57,7 @@ record FileScans(
     Listing listing,
     Request request,
     Consumer<String> notes) {
-  private static final String VALUE = "value";
+  private static final String RECORD = "_record";
 
   /**
    * Rows with the columns that files and folders have, perhaps {@link RowSource#CORRUPT}, and the
@@ -69,7 +71,7 @@ record FileScans(
     return switch (request.format()) {
       case "csv", "excel" -> ofSheets();
       case "json" -> ofJson();
-      case "text" -> new Scan(lines(), Optional.empty());
+      case "text" -> new Scan(lines("value"), Optional.empty());
       default -> new Scan(ofSparks(), Optional.empty());
     };
   }
@@ -87,20 +89,20 @@ record FileScans(
     return new Scan(ofTexts(sheets, names, inferred), sheets.brokenRow());
   }
 
-  private Dataset<Row> lines() throws IOException {
+  private Dataset<Row> lines(String column) throws IOException {
     return ofTexts(
-        Lines.of(new HadoopBytes(hadoop), listing.parts(), request), List.of(VALUE), Map.of());
+        Lines.of(new HadoopBytes(hadoop), listing.parts(), request), List.of(column), Map.of());
   }
 
   private Scan ofJson() throws IOException {
-    Dataset<Row> lines = lines();
+    Dataset<Row> lines = lines(RECORD);
     Map<String, String> options = request.options().forSpark();
     options.put("mode", "PERMISSIVE");
     options.putIfAbsent(
         "primitivesAsString",
         String.valueOf(!request.options().flag("inferColumnTypes").orElse(true)));
     StructType found =
-        session.read().options(options).json(lines.select(VALUE).as(Encoders.STRING())).schema();
+        session.read().options(options).json(lines.select(RECORD).as(Encoders.STRING())).schema();
     Map<String, DataType> asked = request.types();
     // As text, so that what doesn't fit can be rescued.
     StructType written =
@@ -112,18 +114,15 @@ record FileScans(
                             ? Fitting.jsonField(field.name(), asked.get(field.name()))
                             : field)
                 .toList());
-    List<Column> others =
-        Arrays.stream(lines.columns())
-            .filter(name -> !name.equals(VALUE))
-            .filter(name -> Arrays.stream(written.fieldNames()).noneMatch(name::equalsIgnoreCase))
-            .map(Fitting::named)
-            .toList();
-    Dataset<Row> rows =
-        lines
-            .withColumn(VALUE, from_json(col(VALUE), written, options))
-            .select(
-                Stream.concat(Stream.of(col(VALUE + ".*")), others.stream())
-                    .toArray(Column[]::new));
+    Map<String, Column> columns = new LinkedHashMap<>();
+    for (String name : written.fieldNames()) {
+      columns.put(name.equalsIgnoreCase(Fitting.METADATA) ? name + "_2" : name, col(RECORD).getField(name));
+    }
+    for (String name : lines.drop(RECORD).columns()) {
+      columns.merge(name, Fitting.named(name), (own, ofFolder) -> coalesce(own, ofFolder.try_cast(written.apply(name).dataType())));
+    }
+    Dataset<Row> rows = lines.withColumn(RECORD, from_json(col(RECORD), written, options))
+        .select(columns.entrySet().stream().map(column -> column.getValue().as(column.getKey())).toArray(Column[]::new));
     if (!List.of(found.fieldNames()).contains(RowSource.CORRUPT)) {
       return new Scan(rows, Optional.empty());
     }
@@ -185,7 +184,7 @@ record FileScans(
     for (FileStatus file : listing.files()) {
       Path path = file.getPath();
       Stream.Builder<Object> builder = Stream.builder();
-      keys.forEach(key -> builder.add(Strings.emptyToNull(listing.valuesOf(file).get(key))));
+      keys.forEach(key -> builder.add(listing.valueOf(file, key)));
       Object[] shared =
           builder
               .add(
@@ -233,13 +232,11 @@ record FileScans(
         List.of(ofFolders.fieldNames()));
   }
 
-  /** A file's own column comes before a folder's of that name. */
+  /** One whose name the files have too gets a mark, and serves where they lack a value. */
   private StructType folderColumns(StructType ofFiles) {
-    return DataTypes.createStructType(
-        listing.folderColumns().keySet().stream()
-            .filter(key -> Arrays.stream(ofFiles.fieldNames()).noneMatch(key::equalsIgnoreCase))
-            .map(key -> DataTypes.createStructField(key, DataTypes.StringType, true))
-            .toList());
+    return DataTypes.createStructType(listing.folderColumns().keySet().stream()
+        .map(key -> Arrays.stream(ofFiles.fieldNames()).anyMatch(key::equalsIgnoreCase) ? key + Listing.SHADOWED : key)
+        .map(key -> DataTypes.createStructField(key, DataTypes.StringType, true)).toList());
   }
 
   /** Casts the texts of the files and of the folders to the types that were inferred for them. */
@@ -257,13 +254,15 @@ record FileScans(
                 types.put(key, Typing.ofPlain(values));
               }
             });
-    return rows.select(
-        Arrays.stream(rows.columns())
-            .map(
-                name ->
-                    types.containsKey(name)
-                        ? Fitting.named(name).cast(types.get(name)).as(name)
-                        : Fitting.named(name))
-            .toArray(Column[]::new));
+    Map<String, Column> columns = new LinkedHashMap<>();
+    for (StructField field : rows.schema().fields()) {
+      String name = field.name();
+      DataType type = types.getOrDefault(name, field.dataType());
+      Column own = types.containsKey(name) ? Fitting.named(name).cast(type) : Fitting.named(name);
+      columns.put(name, folderKeys.stream().filter((name + Listing.SHADOWED)::equalsIgnoreCase).findFirst()
+          .map(key -> coalesce(own, Fitting.named(key).cast(type))).orElse(own).as(name));
+    }
+    columns.keySet().removeIf(name -> name.endsWith(Listing.SHADOWED));
+    return rows.select(columns.values().toArray(Column[]::new));
   }
 }

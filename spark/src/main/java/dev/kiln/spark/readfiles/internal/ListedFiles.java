@@ -46,7 +46,7 @@ record ListedFiles(Listing listing, StructType partitionSchema) implements FileI
                     file ->
                         RowFormat.rowOf(
                             keys.stream()
-                                .map(key -> Strings.emptyToNull(listing.valuesOf(file).get(key)))
+                                .map(key -> listing.valueOf(file, key))
                                 .toArray(String[]::new)),
                     LinkedHashMap::new,
                     Collectors.toList()));

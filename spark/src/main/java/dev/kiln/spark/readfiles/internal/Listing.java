@@ -1,5 +1,7 @@
 package dev.kiln.spark.readfiles.internal;
 
+import org.jspecify.annotations.Nullable;
+import com.google.common.base.Strings;
 import com.google.common.base.Splitter;
 import dev.kiln.dbfs.DbfsPaths;
 import dev.kiln.dbfs.FileOperations;
@@ -31,7 +33,10 @@ import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
  * @param folderValues for each file, the values of the {@code key=value} folders below the path
  */
 record Listing(Path root, List<FileStatus> files, Map<Path, Map<String, String>> folderValues) {
-  /** What programs leave beside data: markers, checksums, locks and descriptions. */
+  /** Ends the name of a folder's column where the files have one of that name. */
+ static final String SHADOWED = " (of the folder)";
+
+/** What programs leave beside data: markers, checksums, locks and descriptions. */
   private static final Pattern NO_DATA =
       Pattern.compile(
           "(?is)\\..*|~\\$.*|readme(\\.(md|txt))?|thumbs\\.db|desktop\\.ini|.*\\._copying_");
@@ -100,7 +105,11 @@ record Listing(Path root, List<FileStatus> files, Map<Path, Map<String, String>>
     return columns;
   }
 
-  Map<String, String> valuesOf(FileStatus file) {
+  @Nullable String valueOf(FileStatus file, String column) {
+    return Strings.emptyToNull(valuesOf(file).get(column.replace(SHADOWED, "")));
+  }
+
+  private Map<String, String> valuesOf(FileStatus file) {
     return folderValues.getOrDefault(file.getPath(), Map.of());
   }
 

@@ -133,6 +133,11 @@ public final class ReadFiles {
             root
                 + " has no data, so its columns aren't known. To get an empty table, give a schema.");
       }
+      for (String hinted : request.hints().fieldNames()) {
+        if (Arrays.stream(scan.rows().columns()).noneMatch(hinted::equalsIgnoreCase)) {
+          notes.add("No file has the column " + hinted + " of schemaHints, so it is all NULL.");
+        }
+      }
       rows = fitted(scan, request, listing.folderColumns().keySet());
     }
     return new Result(maxRows.map(rows::limit).orElse(rows), format, notes);

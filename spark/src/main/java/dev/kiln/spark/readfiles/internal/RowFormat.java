@@ -95,11 +95,22 @@ record RowFormat(RowSource source) implements FileFormat {
               file.fileSize(),
               file.start(),
               file.start() + file.length());
+      FileStatus now = Unchecked.get(() -> file.toPath().getFileSystem(hadoop.value().value()).getFileStatus(file.toPath()));
+      // Its columns may be in other places now, or need other types.
+      if (now.getLen() != file.fileSize() || isRetouched(now, file)) {
+        throw part.problem("has changed since read_files was called. Call it again.");
+      }
       return new OpenRows(
               Unchecked.get(
                   () -> source.open(new HadoopBytes(hadoop.value().value()), part, columns)))
           .closedWithTask();
     }
+  }
+
+  /** An object store may tell a listing the milliseconds, and a look at one file only the second. */
+  private static boolean isRetouched(FileStatus now, PartitionedFile listed) {
+    long time = now.getModificationTime();
+    return Math.abs(time - listed.modificationTime()) > (time % 1000 == 0 ? 1000 : 0);
   }
 
   /** Lets go of its file at the last row, since one task may read thousands. */

@@ -1,5 +1,6 @@
 package dev.kiln.spark.readfiles.internal;
 
+import java.nio.file.attribute.FileTime;
 import static dev.kiln.spark.TestSession.HOME;
 import static dev.kiln.spark.TestSession.SPARK;
 import static dev.kiln.spark.TestSession.rows;
@@ -88,6 +89,9 @@ class ReadFilesTest {
       a,d¶"1,234",1/2/24 ⇒ decimalSeparator => '.', dateFormat => 'dd/MM/yy' ⇒ a:int,d:date [1234,2024-02-01]
       a,b,c,d¶01/02/2024,1/2/2024,1.2.2024,"Feb 1, 2024"¶13/02/2024,1/13/2024,2024/2/3,3-FEB-2024 ⇒ - ⇒ a:date,b:date,c:date,d:date [2024-02-01,2024-01-02,2024-02-01,2024-02-01] [2024-02-13,2024-01-13,2024-02-03,2024-02-03]
       t,d,b¶1/13/2024 12:05 AM,2023-02-29,TRUE¶2024-01-14,2023-02-28,false ⇒ - ⇒ t:timestamp,d:string,b:boolean [2024-01-13 00:05:00.0,2023-02-29,true] [2024-01-14 00:00:00.0,2023-02-28,false]
+      d;p¶+1.234;1,5¶-2.500;3 ⇒ - ⇒ d:int,p:double [1234,1.5] [-2500,3.0]
+      Sales,North¶¶a,_metadata¶x,1 ⇒ - ⇒ a:string,_metadata_2:int [x,1]
+      {"a":1}¶[{"a":2},{"a":3}]¶{"a":4}{"a":5} ⇒ - ⇒ a:bigint [1] [2] [3] [4] [5]
       n,m¶NA,1¶2,NA ⇒ nullValue => 'NA' ⇒ n:int,m:int [null,1] [2,null]
       N;id;more¶1,5;1;¶lots;2;x¶1,005;3; ⇒ schema => 'id INT, n DECIMAL(4,2)' ⇒ id:int,n:decimal(4,2),_rescued_data:string [1,1.50,null] [2,null,{"N":"lots","more":"x"}] [3,1.01,{"N":"1.005"}]
       1,x ⇒ header => false, schema => 'id INT, s STRING' ⇒ id:int,s:string,_rescued_data:string [1,x,null]
@@ -109,6 +113,9 @@ class ReadFilesTest {
       a,b¶1,2¶3,4¶5,6,7 ⇒ - ⇒ more values than its 2 columns: [5, 6, 7]
       a,b¶1,"open¶2,x ⇒ - ⇒ ends inside a quote
       a,b¶1,x¶2,"Weird Al" Y ⇒ - ⇒ stray quote in the row at line 3
+      name¶Smith, J¶Doe, A ⇒ header => true ⇒ could be [name] or [Smith, J]
+      id,tags¶1,a,b,c¶2,d,e,f ⇒ - ⇒ Set skipRows
+      {"a":1}¶{"a":2}, {"a":3} ⇒ - ⇒ no JSON object
       1,Oslo¶2,Rome ⇒ - ⇒ Set header => false
       a, b;c¶x;1,5 ⇒ - ⇒ Set the option sep
       d¶01/02/2024 ⇒ schema => 'd DATE' ⇒ '01/02/2024' can be read in two ways. Set a dateFormat
@@ -147,6 +154,23 @@ class ReadFilesTest {
                     + land("wide.csv", "a\tb\r\nKöln\t1\r\n".getBytes(UTF_16))
                     + "')"))
         .isEqualTo("[Köln,1]");
+  }
+
+  @Test
+  void aFileThatHasChangedIsNotReadByItsOldHeader() throws IOException {
+    Dataset<Row> rows = ReadFiles.rows(SPARK, land("swapped.csv", "a,b\n1,2"), Map.of());
+    land("swapped.csv", "b,a\n2,1");
+    Files.setLastModifiedTime(HOME.dbfs().resolve("swapped.csv"), FileTime.fromMillis(1));
+    assertThatThrownBy(rows::collectAsList).hasStackTraceContaining("has changed");
+  }
+
+  @Test
+  void oneKindOfFileSettlesNothingForAnother() throws IOException {
+    land("mixed/k=1/de.csv", "id;n\n1;10,5");
+    land("mixed/k=2/us.csv", "id,n,k\n2,1.250,7");
+    assertThat(rows("FROM read_files('/mixed')")).isEqualTo("[1,10,5,1] [2,1.250,7]");
+    SPARK.sql("SELECT r'a,b\\c' s").write().option("header", true).csv("/of-spark");
+    assertThat(rows("FROM read_files('/of-spark')")).isEqualTo("[a,b\\c]");
   }
 
   @Test
