@@ -18,6 +18,8 @@
     <module>languages</module>
     <module>workspace</module>
     <module>runner</module>
+    <module>job</module>
+    <module>packaging</module>
     <module>jupyter</module>
     <module>server</module>
     <module>workshop</module>
@@ -143,6 +145,21 @@
   </dependencies>
 
   <build>
+    <!-- Shift-Tab shows the Javadoc of what cells use. -->
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>src/main/java</directory>
+        <includes>
+          <include>**/Prelude.java</include>
+          <include>**/Chart.java</include>
+          <include>**/NotebookUtils.java</include>
+          <include>**/dbutils/*.java</include>
+        </includes>
+      </resource>
+    </resources>
     <pluginManagement>
       <plugins>
         <plugin>
@@ -239,6 +256,21 @@
         <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepOpt:NullAway:AnnotatedPackages=dev.kiln</errorprone>
       </properties>
       <build>
+    <!-- Shift-Tab shows the Javadoc of what cells use. -->
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>src/main/java</directory>
+        <includes>
+          <include>**/Prelude.java</include>
+          <include>**/Chart.java</include>
+          <include>**/NotebookUtils.java</include>
+          <include>**/dbutils/*.java</include>
+        </includes>
+      </resource>
+    </resources>
         <plugins>
           <plugin>
             <groupId>com.diffplug.spotless</groupId>

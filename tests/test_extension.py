@@ -53,7 +53,7 @@ def test_values_stay_exact_text(lab):
 
 def test_a_large_table_by_keyboard(lab):
     lab.run("display(spark.range(20_000), 10_000);")
-    expect(lab.output.get_by_role("status")).to_contain_text("The first 10,000 rows (truncated). Sorting")
+    expect(lab.output.get_by_role("status")).to_contain_text("The first 10,000 rows (truncated). Charts")
     assert lab.column(1).count() < 30
     lab.output.locator(".kiln-grid").press("End")
     lab.page.keyboard.press("ArrowUp")
@@ -94,6 +94,7 @@ def test_filters_agree_with_the_kernels(lab):
         for table in (whole, cut):
             table.get_by_label(f"Filter {column}", exact=True).fill(typed)
         expect(whole.get_by_role("status")).to_contain_text(f"{count:,} matching")
+        expect(cut.get_by_role("status")).to_contain_text(f"{min(count, 1000):,} rows")
         with lab.page.expect_download() as download:
             cut.get_by_role("button", name="Download CSV").click()
         assert len(download.value.path().read_text().splitlines()) == count + 1, typed

@@ -396,3 +396,14 @@ def test_a_child_notebooks_code_and_variables_reach_the_tasks(spark):
     write_notebook(spark.folder / "child.ipynb", child)
     both = 'Stream.of("3", "5").parallel().map(k -> dbutils.notebook.run("child", 0, Map.of("k", k))).toList()'
     assert spark.value(both) == "[[Box[n=3], Box[n=6]], [Box[n=5], Box[n=10]]]"
+
+
+@pytest.mark.parametrize("where", ["kernel", "cluster"])
+def test_javas_file_classes_have_dbfs(where, request):
+    kernel = request.getfixturevalue(where)
+    code = """new File("/dbfs/tmp/java/in").mkdirs();
+try (var out = new FileWriter("/dbfs/tmp/java/in/a")) { out.write("io"); }
+Files.move(Path.of("/dbfs/tmp/java/in/a"), Path.of("/dbfs/tmp/java/in/b"));
+var inTask = sc.parallelize(List.of("/dbfs/tmp/java/in/b")).map(path -> Files.readString(Path.of(path))).first();
+List.of(inTask, dbutils.fs.head("/tmp/java/in/b"), Files.list(Path.of("/dbfs/tmp/java/in")).toList())"""
+    assert kernel.value(code) == "[io, io, [/dbfs/tmp/java/in/b]]"

@@ -61,7 +61,7 @@ export class ChartPicker {
   /** @param {ChartChoice | undefined} choice */
   choose(choice) {
     this.choice = choice;
-    this.redraw();
+    this.table.update();
     this.keep();
   }
 
@@ -83,7 +83,7 @@ export class ChartPicker {
       0,
       columns.findIndex((column) => column.kind !== "number"),
     );
-    const y = columns.findLastIndex((column) => column.kind === "number");
+    const y = columns.findLastIndex(({ kind, name }) => kind === "number" && !/^year$|_id$/i.test(name));
     return {
       kind: columns[x].kind === "time" ? "line" : "bar",
       x: names[x],
@@ -138,7 +138,11 @@ export class ChartPicker {
       this.controls.replaceChildren(
         ...this.settings(choice).map(([label, key, choices]) =>
           picker(label, [...new Set([...choices, choice[key]])], choice[key], (value) =>
-            this.choose({ ...choice, [key]: value }),
+            this.choose({
+              ...choice,
+              ...(key === "kind" && choice.kind === "heat map" ? { series: "" } : {}),
+              [key]: value,
+            }),
           ),
         ),
       );

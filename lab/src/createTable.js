@@ -138,7 +138,7 @@ class TableForm {
           ...hints.map((value) => element("option", { value })),
         );
         const box = element("input", {
-          placeholder: "auto",
+          placeholder: name === "encoding" ? "UTF-8" : "auto",
           size: 9,
           value: this.options[name] ?? "",
           onchange: () => this.set(name, box.value),
@@ -155,7 +155,11 @@ class TableForm {
     if (format === "excel") {
       this.panel.ask("sheets", { path: pattern(this.path) }).then(
         (sheets) =>
-          this.settings.prepend(picker("Sheet", ["", ...sheets], "", (sheet) => this.set("sheet", sheet))),
+          this.settings.prepend(
+            picker("Sheet", ["(first)", ...sheets], "", (sheet) =>
+              this.set("sheet", sheets.includes(sheet) ? sheet : ""),
+            ),
+          ),
         (error) => (this.status.textContent = messageOf(error)),
       );
     }

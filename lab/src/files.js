@@ -50,6 +50,8 @@ export class FileList {
   async open(folder) {
     this.folder = folder;
     this.search.value = "";
+    this.state = "";
+    this.list.replaceChildren(element("li", { className: "kiln-note" }, `Opening ${folder}…`));
     await this.load();
   }
 
@@ -105,7 +107,9 @@ export class FileList {
     return element(
       "li",
       {},
-      panel.action(shown, () => (isFolder ? this.open(`${path}/`) : preview(panel, entry))),
+      panel.action(shown, async () =>
+        isFolder ? this.open(`${path}/`) : (await preview(panel, entry)) && createTable(panel, entry),
+      ),
       element("small", {}, isFolder ? "" : sizeText(entry.size)),
       panel.action(
         "+",
@@ -128,7 +132,7 @@ export class FileList {
     const { folder } = this;
     for (const file of files) {
       const entry = { path: folder + file.name, name: file.name, isFolder: false, size: file.size };
-      const state = element("span", { title: entry.path });
+      const state = element("span", { title: entry.path }, `Uploading ${file.name}`);
       const line = element("li", { role: "status" }, state);
       this.uploads.prepend(line);
       try {

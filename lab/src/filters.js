@@ -40,7 +40,7 @@ export function parseFilter({ kind }, typed) {
   if (sign === undefined) {
     const piece =
       kind === "number"
-        ? /^([-\d.E]+|nan|-?infinity)$/i.test(text)
+        ? /^(-?\d*\.?\d*(E-?\d*)?|nan|-?infinity)$/i.test(text)
         : kind === "time" && /^[-\d:. ]+$/.test(text) && !/^\d{4}-\d-|^\d\d?([-.])\d\d?\1\d{4}/.test(text);
     const sought = piece ? text : operand;
     return sought === undefined ? undefined : { operator: "contains", operand: sought };

@@ -40,7 +40,11 @@ export function previewNodes({ table, notes }) {
 /** @param {string} path */
 async function textNodes(path) {
   const { text, isCut } = await head(path, TEXT_BYTES);
-  const note = text.includes("\0") ? "This is not text." : isCut ? "The first 64 kB (truncated)" : "";
+  const note = text.includes("\0")
+    ? "This is not text. To read a spreadsheet, save it as .xlsx or CSV."
+    : isCut
+      ? "The first 64 kB (truncated)"
+      : "";
   return [
     element("pre", {}, text.includes("\0") ? "" : text),
     element("div", { className: "kiln-partial" }, note),
@@ -48,18 +52,29 @@ async function textNodes(path) {
 }
 
 /**
- * Shows a data file as a table, a picture as such, and anything else as text.
+ * Shows a data file as a table, a picture as such, and anything else as text. Tells whether the user wants a table of it.
  *
  * @param {DataPanel} panel
  * @param {Entry} entry
  */
 export async function preview(panel, { name, path }) {
   const node = element("div", { className: "kiln-output kiln-preview" }, "Reading…");
-  showDialog({
-    title: `dbfs:${path}`,
-    body: new Widget({ node }),
-    buttons: [Dialog.okButton({ label: "Close" })],
-  });
+  const buttons = [
+    ...(isData(name) ? [Dialog.okButton({ label: "Create table…" })] : []),
+    Dialog.cancelButton({ label: "Close" }),
+  ];
+  const closed = showDialog({ title: `dbfs:${path}`, body: new Widget({ node }), buttons });
+  fill(node, panel, name, path);
+  return (await closed).button.accept;
+}
+
+/**
+ * @param {HTMLElement} node
+ * @param {DataPanel} panel
+ * @param {string} name
+ * @param {string} path
+ */
+async function fill(node, panel, name, path) {
   try {
     if (/\.(png|jpe?g|gif)$/i.test(name)) {
       node.replaceChildren(element("img", { src: addressOf(path), alt: name }));

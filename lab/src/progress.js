@@ -15,20 +15,20 @@ export function showProgress(panel) {
   const cancel = button("Cancel", () => panel.sessionContext.session?.kernel?.interrupt());
   const box = element("div", { className: "kiln-output kiln-progress", role: "status" }, jobs, cancel);
 
-  /** @type {string | undefined} */
-  let ended;
+  /** @type {string[]} The latest requests that have ended. */
+  let ended = [];
   panel.sessionContext.statusChanged.connect((_, status) => /restarting|dead/.test(status) && box.remove());
   // The kernel's status won't do: a page that is reloaded hasn't heard that it is busy.
   panel.sessionContext.iopubMessage.connect((_, message) => {
     const { content, parent_header } = /** @type {any} */ (message);
     if (content.execution_state === "idle" && parent_header.msg_type === "execute_request") {
-      ended = parent_header.msg_id;
+      ended = [parent_header.msg_id, ...ended].slice(0, 1000);
       box.remove();
     }
   });
   onAnnouncement(panel, PROGRESS, (report, cell, request) => {
     // A report can arrive just after its cell has ended.
-    if (request !== ended) {
+    if (!ended.includes(request)) {
       showJobs(jobs, report.jobs);
       // A cell that was never saved is gone after a reload.
       const input = (cell ?? panel.content.widgets.at(-1))?.node.querySelector(".jp-Cell-inputWrapper");

@@ -1,6 +1,6 @@
 import { ChartPicker } from "./chartPicker.js";
 import { downloadFile } from "./dbfs.js";
-import { button, download, element, menu, messageOf } from "./dom.js";
+import { button, coalesced, download, element, menu, messageOf } from "./dom.js";
 import { matcher, parseFilter } from "./filters.js";
 import { Grid, valueNode } from "./grid.js";
 import { Clipboard, showErrorMessage } from "./jupyter.js";
@@ -35,6 +35,9 @@ export class TableView {
     /** @type {MimeModel | undefined} */
     this.model = undefined;
     this.data = dataOf(place.model);
+    /** @type {{key: string, data: TableData} | undefined} The first matching rows of all, where the table is cut. */
+    this.found = undefined;
+    this.findInAll = coalesced(() => this.askForRows());
     this.sorting = { column: 0, direction: 0 };
 
     /** @type {number[]} The positions of the rows that are shown, in order. */
@@ -88,14 +91,38 @@ export class TableView {
     }
   }
 
+  /** Tells one way of filtering and sorting this result from another. */
+  viewKey() {
+    return JSON.stringify([this.data.result, this.filters(), this.search.value, this.sorting]);
+  }
+
+  /** The rows that the grid chooses from. */
+  get source() {
+    return this.found?.key === this.viewKey() ? this.found.data : this.data;
+  }
+
+  /** With no kernel to ask, the rows that are here must do, and the footer says so. */
+  async askForRows() {
+    const key = this.viewKey();
+    try {
+      this.found = {
+        key,
+        data: await this.ask("rows", { ...this.rowsForKernel([], false), sorting: this.sorting }),
+      };
+    } catch {
+      this.found = { key, data: this.data };
+    }
+    this.update();
+  }
+
   rows() {
-    const { rows } = this.data;
+    const { rows } = this.source;
     return this.order.map((index) => rows[index]);
   }
 
   /** The same, with nested values as JSON. */
   exported() {
-    const { rows, nested } = this.data;
+    const { rows, nested } = this.source;
     return this.order.map((index) =>
       rows[index].map((value, column) => (value === null ? null : (nested[column]?.[index] ?? value))),
     );
@@ -146,7 +173,8 @@ export class TableView {
   }
 
   update() {
-    const { columns, rows, truncated, footer, stream } = this.data;
+    const { columns, stream } = this.data;
+    const { rows, truncated, footer } = this.source;
     const sought = this.search.value.toLowerCase();
     const filters = this.filters();
     const unclear = filters.filter(({ filter }) => !filter).map(({ column }) => column);
@@ -160,7 +188,18 @@ export class TableView {
         (!sought || rows[index].some((value) => value?.toLowerCase().includes(sought))),
     );
     const { column, direction } = this.sorting;
-    if (direction !== 0) {
+    const isOfAll = this.source !== this.data;
+    const narrows = Boolean(sought) || tests.length > 0;
+    const asks =
+      truncated &&
+      this.data.result &&
+      (narrows || direction !== 0) &&
+      this.found?.key !== this.viewKey() &&
+      !this.chart.choice;
+    if (asks) {
+      this.findInAll();
+    }
+    if (direction !== 0 && !isOfAll) {
       const compare = comparator(columns[column]);
       this.order.sort((a, b) => direction * compare(rows[a][column], rows[b][column]));
     }
@@ -169,11 +208,17 @@ export class TableView {
     this.chart.redraw();
     this.stop.hidden = !stream;
 
-    const matching =
-      sought || tests.length > 0 ? `${this.order.length.toLocaleString("en-US")} matching. ` : "";
-    const partial = truncated
-      ? ". Sorting, filters and Copy cover these rows; charts and downloads cover all."
-      : "";
+    const count = this.order.length.toLocaleString("en-US");
+    const matching = !narrows
+      ? ""
+      : isOfAll
+        ? "Matching, of all rows: "
+        : `${count} matching${truncated ? " here" : ""}. `;
+    const partial = asks
+      ? ". Looking through all rows…"
+      : truncated
+        ? ". Charts and downloads cover all rows."
+        : "";
     const ignored = unclear
       .map((i) => `The filter of ${columns[i].name} is not understood, and not applied. `)
       .join("");
@@ -201,7 +246,7 @@ export class TableView {
     const csv = new Blob(["\ufeff", delimited(this.data.columns, this.exported(), ",")], {
       type: "text/csv",
     });
-    download(this.data.truncated ? "table-truncated.csv" : "table.csv", csv);
+    download(this.source.truncated ? "table-truncated.csv" : "table.csv", csv);
   }
 
   /** @param {string} format */
@@ -230,7 +275,8 @@ export class TableView {
    * @param {number} column
    */
   open(row, column) {
-    const { columns, rows, nested } = this.data;
+    const { columns } = this.data;
+    const { rows, nested } = this.source;
     const json = nested[column]?.[row];
     const close = button("Close", () => {
       this.detail.hidden = true;

@@ -32,7 +32,7 @@ export class WidgetBar extends Widget {
       this.fields,
       this.status,
     );
-    content.dataset.lmSuppressShortcuts = "true";
+
     this.node.append(content);
     this.hide();
     BoxLayout.setStretch(this, 0);

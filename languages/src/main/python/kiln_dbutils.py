@@ -99,9 +99,24 @@ class Utility:
         return [kind(*(each[field] for field in kind._fields)) for each in records["values"]]
 
 
+class TaskValues:
+    """Values cross to Java as JSON, as they are stored."""
+
+    def __init__(self, bridge: Any) -> None:
+        self._bridge = bridge
+
+    def set(self, key: str, value: Any) -> None:
+        self._bridge.setTaskValue(key, json.dumps(value))
+
+    def get(self, taskKey: str, key: str, default: Any = None, debugValue: Any = None) -> Any:
+        return json.loads(self._bridge.taskValue(taskKey, key, json.dumps(default), json.dumps(debugValue)))
+
+
 def dbutils_of(bridge: Any, restart: Callable[[], None]) -> Any:
     dbutils = Utility(bridge, "")
     vars(dbutils).update(
-        {name: Utility(bridge, name) for name in MODULES}, library=SimpleNamespace(restartPython=restart)
+        {name: Utility(bridge, name) for name in MODULES},
+        library=SimpleNamespace(restartPython=restart),
+        jobs=SimpleNamespace(taskValues=TaskValues(bridge)),
     )
     return dbutils

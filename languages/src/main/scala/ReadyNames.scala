@@ -67,6 +67,7 @@ final class ScalaDbUtils(java: DbUtils) {
   val widgets = new ScalaWidgets(java.widgets)
   val notebook = new ScalaNotebookUtils(java.notebook)
   val data = java.data
+  val jobs = java.jobs
 
   def help(module: String = "dbutils"): Unit = java.help(module)
 }

@@ -21,6 +21,8 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       LabCommand.class,
       RunCommand.class,
+      CompileCommand.class,
+      PackageCommand.class,
       ImportCommand.class,
       ExportCommand.class,
       InstallCommand.class,

@@ -49,6 +49,8 @@ class ArchitectureTest {
     "languages, home kernel spark display magics",
     "workspace, home kernel dbfs spark display magics languages",
     "runner, home kernel formats display workspace",
+    "job, home kernel dbfs spark display magics workspace",
+    "packaging, home kernel formats spark magics workspace runner job",
     "jupyter, home runner",
     "workshop, home formats spark server jupyter"
   })
@@ -82,7 +84,7 @@ class ArchitectureTest {
         .check(KILN);
   }
 
-  /** The prelude's fields are for the compiler. That nothing sets them is part of the rule. */
+  /** The prelude's fields are for the compiler. That only a job sets them is part of the rule. */
   @Test
   void noStaticFieldHoldsWhatBelongsToANotebook() {
     List<Class<?>> ofNotebook =
@@ -112,6 +114,8 @@ class ArchitectureTest {
                             .anyMatch(type -> ofNotebook.stream().anyMatch(type::isAssignableTo)))))
         .check(KILN);
     noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.kiln.job")
         .should()
         .accessFieldWhere(
             describe(

@@ -14,6 +14,12 @@ public final class DbfsAccess {
     this.home = home;
   }
 
+  /** With settings that lead {@code dbfs:} elsewhere, as on a cluster. */
+  public DbfsAccess(Home home, Configuration conf) {
+    this.home = home;
+    this.conf = conf;
+  }
+
   public FileOperations files() throws IOException {
     return new FileOperations(conf());
   }

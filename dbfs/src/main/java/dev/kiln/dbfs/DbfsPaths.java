@@ -67,7 +67,8 @@ public final class DbfsPaths {
   public static Optional<String> localAlternative(String absolute) {
     if (absolute.startsWith("/dbfs/")) {
       return Optional.of(
-          "/dbfs is for the shell. Here, write " + absolute.substring("/dbfs".length()));
+          "/dbfs is for the shell and Java's file classes. Here, write "
+              + absolute.substring("/dbfs".length()));
     }
     return new File(absolute).exists()
         ? Optional.of("It exists on the local disk: write file:" + absolute)

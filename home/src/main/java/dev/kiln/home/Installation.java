@@ -71,6 +71,8 @@ public record Installation(Path root) {
     own.removeAll(
         jarsNamed(
             "dev.kiln.kiln-cli",
+            "dev.kiln.kiln-job",
+            "dev.kiln.kiln-packaging",
             "dev.kiln.kiln-jupyter",
             "dev.kiln.kiln-runner",
             "dev.kiln.kiln-server",

@@ -6,6 +6,7 @@ import dev.kiln.home.Problems;
 import dev.kiln.workspace.process.ClassArchive;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 
 /** Makes the {@link ClassArchive} by running a kernel on a throwaway home. */
 public final class FastStart {
@@ -40,7 +41,10 @@ public final class FastStart {
     try (ThrowawayHome throwaway = new ThrowawayHome();
         KernelProcess kernel =
             new KernelProcess(
-                throwaway.home(), throwaway.home().root().resolve("training.ipynb"), jvmOptions)) {
+                throwaway.home(),
+                throwaway.home().root().resolve("training.ipynb"),
+                jvmOptions,
+                Map.of())) {
       kernel.awaitReady();
       for (String cell : TRAINING) {
         JsonNode reply = kernel.execute(cell, output -> {}, () -> false).orElseThrow();

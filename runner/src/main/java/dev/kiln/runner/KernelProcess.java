@@ -50,7 +50,8 @@ final class KernelProcess implements AutoCloseable {
   private final KernelClient client;
 
   /** Starts a kernel for a notebook, in its folder. */
-  KernelProcess(Home home, Path notebook, List<String> jvmOptions) throws IOException {
+  KernelProcess(Home home, Path notebook, List<String> jvmOptions, Map<String, String> environment)
+      throws IOException {
     ConnectionFile connection = ConnectionFile.onFreePorts();
     connectionFile = Files.createTempFile(home.run(), "connection-", ".json");
     connection.write(connectionFile);
@@ -58,6 +59,7 @@ final class KernelProcess implements AutoCloseable {
     ProcessBuilder builder =
         new ProcessBuilder(new KernelCommandLine(home).words(connectionFile, jvmOptions));
     builder.environment().remove("JPY_PARENT_PID");
+    builder.environment().putAll(environment);
     builder.environment().put("JPY_SESSION_NAME", notebook.toString());
     process =
         builder

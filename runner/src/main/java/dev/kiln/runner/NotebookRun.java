@@ -67,13 +67,13 @@ final class NotebookRun {
     this.parameters = parameters;
   }
 
-  RunReport run(Home home) throws IOException {
+  RunReport run(Home home, Map<String, String> environment) throws IOException {
     IJavaNotebooks.adopt(notebook);
     parameters
         .problemBeforeRun()
         .ifPresent(problem -> fail("parameters", RunStatus.FAILED, problem));
     if (!ended && !cancelled.getAsBoolean()) {
-      try (KernelProcess kernel = new KernelProcess(home, file, List.of())) {
+      try (KernelProcess kernel = new KernelProcess(home, file, List.of(), environment)) {
         notebook.setKernel(kernel.awaitReady().path("language_info"));
         parameters.setWidgets(kernel);
         runCells(kernel);

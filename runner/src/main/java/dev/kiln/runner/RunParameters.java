@@ -22,8 +22,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The {@code --param} values of one run. They travel as data, and never become source. */
-final class RunParameters {
-  static final String TAG = "parameters";
+public final class RunParameters {
+  public static final String TAG = "parameters";
 
   private static final Pattern WIDGET =
       Pattern.compile(
@@ -69,6 +69,11 @@ final class RunParameters {
                             .matcher(declarations)
                             .find())
             .collect(toSet());
+  }
+
+  /** The names that a notebook's code shows to be parameters. */
+  public static Set<String> namedIn(Notebook notebook) {
+    return new RunParameters(Map.of(), notebook).named;
   }
 
   /** The parameters of each notebook of a run. A name is known if one of them has it. */

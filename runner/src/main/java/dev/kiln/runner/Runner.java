@@ -7,6 +7,7 @@ import dev.kiln.formats.NotebookFiles;
 import dev.kiln.home.AtomicFiles;
 import dev.kiln.home.Home;
 import dev.kiln.home.Redactor;
+import dev.kiln.home.TaskFolders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -111,6 +112,7 @@ public final class Runner {
         RunParameters.of(
             options.parameters(), notebooks.stream().map(NotebookFiles.Found::notebook).toList());
     List<Callable<RunReport>> runs = new ArrayList<>();
+    TaskFolders tasks = new TaskFolders(unpacked.resolve("tasks"));
     for (NotebookFiles.Found each : notebooks) {
       // An archive's notebooks are laid out as files, so that they can %run each other.
       Path file =
@@ -130,7 +132,16 @@ public final class Runner {
               parameters.get(runs.size()),
               log,
               () -> cancelled);
-      runs.add(() -> save(run.run(home), outputOf(each, notebooks)));
+      Path task = tasks.add(runs.size(), each.name().substring(each.name().lastIndexOf('/') + 1));
+      runs.add(
+          () -> {
+            try {
+              return save(
+                  run.run(home, TaskFolders.environmentOf(task)), outputOf(each, notebooks));
+            } finally {
+              TaskFolders.end(task);
+            }
+          });
     }
     ExecutorService pool = Executors.newFixedThreadPool(options.jobs());
     try {

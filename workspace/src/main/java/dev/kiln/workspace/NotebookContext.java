@@ -22,11 +22,7 @@ import dev.kiln.magics.fs.FsCommand;
 import dev.kiln.magics.fs.FsMagic;
 import dev.kiln.magics.fs.PathCompleter;
 import dev.kiln.magics.markdown.MarkdownMagic;
-import dev.kiln.magics.maven.ClassPathMagic;
 import dev.kiln.magics.maven.LibraryInstaller;
-import dev.kiln.magics.maven.MavenMagic;
-import dev.kiln.magics.maven.MavenRepoMagic;
-import dev.kiln.magics.maven.PomMagic;
 import dev.kiln.magics.notebooks.CallStack;
 import dev.kiln.magics.notebooks.NotebookUtils;
 import dev.kiln.magics.run.LoadMagic;
@@ -81,7 +77,7 @@ public final class NotebookContext implements AutoCloseable {
             : parent.session.newChild(this::bind);
     display = new Display(output, new FileStoreImages(workspace.dbfs(), output::warn));
     exercises = new Exercises(output);
-    installer = new LibraryInstaller(workspace.libraries(), workspace.spark(), output);
+    installer = new LibraryInstaller(workspace.libraries(), workspace.spark()::addJar, kernel);
     dbutils =
         new DbUtils(
             new Fs(workspace.dbfs(), output::println),
@@ -188,26 +184,15 @@ public final class NotebookContext implements AutoCloseable {
     PathCompleter paths = new PathCompleter(workspace.dbfs());
     SqlCompleter sql = new SqlCompleter(session);
     List.of(
-            new FsMagic(new FsCommand(dbutils.fs, workspace.dbfs()), display, paths),
-            new ShellMagic(home(), workspace.installation(), workspace.scratch(), output, paths),
-            new SqlMagic(session, dbutils.widgets, display, sql),
+            new FsMagic(
+                new FsCommand(dbutils.fs, workspace.dbfs()), display, paths, kernel.java()::values),
+            new ShellMagic(home(), workspace.installation(), workspace.scratch(), kernel, paths),
+            new SqlMagic(session, dbutils.widgets, kernel.java(), display, sql),
             new MarkdownMagic(display),
             new RunMagic(kernel, stack, dbutils.widgets),
-            new LoadMagic(kernel, stack),
-            new MavenMagic(installer),
-            new MavenRepoMagic(workspace.libraries()),
-            new PomMagic(installer, workspace.scratch()),
-            new ClassPathMagic("jars", installer),
-            new ClassPathMagic("classpath", installer))
+            new LoadMagic(kernel, stack))
         .forEach(kernel.magics()::add);
-    Map.of(
-            "addMavenDependency",
-            "maven",
-            "addMavenDependencies",
-            "maven",
-            "addMavenRepo",
-            "mavenRepo")
-        .forEach(kernel.magics()::alias);
+    installer.addMagics(workspace.scratch());
     kernel.renderWith(display::asCellValue);
     kernel.java().classLoader().setContext(this);
     kernel.java().configure(workspace.libraries()::jarsOfUser, DefaultImports.ALL);
@@ -220,7 +205,7 @@ public final class NotebookContext implements AutoCloseable {
     kernel.onCellStart(() -> workspace.recoverTables(output));
     kernel.onInterrupt(session::cancelJobs);
     kernel.onFailure(Streams.PROCESS::cellFailed);
-    kernel.errors().add(new JavaAdvice(home()));
+    kernel.errors().add(new JavaAdvice(home(), kernel.java().classLoader().shared().classPath()));
     kernel.errors().add(new SparkAdvice(home()));
   }
 

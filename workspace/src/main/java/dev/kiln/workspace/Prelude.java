@@ -1,7 +1,5 @@
 package dev.kiln.workspace;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.kiln.display.Display;
 import dev.kiln.display.charts.Chart;
 import dev.kiln.kernel.output.MimeBundle;
@@ -27,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The names that every cell has, by a static import. Each means what it does in the calling code's
- * own notebook. The fields are only for the compiler, and stay null: cell code reaches {@link
- * PreludeFields} instead.
+ * own notebook. In a kernel the fields stay null: cell code reaches {@link PreludeFields} instead.
+ * Only a packaged job sets them.
  */
 @SuppressWarnings({"NullAway.Init", "NonFinalStaticField"})
 public final class Prelude {
@@ -56,7 +54,7 @@ public final class Prelude {
 
   /** Shows a value, and up to {@code maxRows} rows of it where the usual 1,000 are too few. */
   public static String display(@Nullable Object value, int maxRows) {
-    return NotebookContext.ofCaller("display").display().show(value, maxRows);
+    return Surroundings.ofCaller("display").display().show(value, maxRows);
   }
 
   /** Shows a value in the forms that are named: {@code display("# Title", "text/markdown")}. */
@@ -66,12 +64,12 @@ public final class Prelude {
 
   /** What {@code display} would show, as a value that a cell can end in. */
   public static MimeBundle render(@Nullable Object value, String... mimeTypes) {
-    return NotebookContext.ofCaller("render").display().render(value, List.of(mimeTypes));
+    return Surroundings.ofCaller("render").display().render(value, List.of(mimeTypes));
   }
 
   /** Replaces the output for which {@code display} returned an id. */
   public static void updateDisplay(String id, @Nullable Object value, String... mimeTypes) {
-    NotebookContext.ofCaller("updateDisplay").display().update(id, render(value, mimeTypes));
+    Surroundings.ofCaller("updateDisplay").display().update(id, render(value, mimeTypes));
   }
 
   /** Short for {@code System.out.printf}. */
@@ -82,12 +80,12 @@ public final class Prelude {
 
   /** Shows HTML. An image at {@code /files/x} is taken from {@code dbfs:/FileStore/x}. */
   public static void displayHTML(String html) {
-    NotebookContext.ofCaller("displayHTML").display().showHtml(html);
+    Surroundings.ofCaller("displayHTML").display().showHtml(html);
   }
 
   /** A chart of all the rows, in one line: {@code chart(sales).bar("city", sum("amount"));}. */
   public static Chart chart(Dataset<?> data) {
-    return NotebookContext.ofCaller("chart").display().chart(data);
+    return Surroundings.ofCaller("chart").display().chart(data);
   }
 
   /**
@@ -95,7 +93,7 @@ public final class Prelude {
    * by value, and Datasets by column names and rows, in order only if {@code expected} is sorted.
    */
   public static void check(String name, @Nullable Object actual, @Nullable Object expected) {
-    NotebookContext.ofCaller("check").exercises().check(name, actual, expected);
+    Surroundings.ofCaller("check").exercises().check(name, actual, expected);
   }
 
   /**
@@ -191,6 +189,6 @@ public final class Prelude {
   }
 
   private static SparkSession session() {
-    return requireNonNull(PreludeFields.spark());
+    return Surroundings.ofCaller("spark").spark().get();
   }
 }

@@ -1,9 +1,5 @@
 package dev.kiln.workspace;
 
-import com.sun.source.tree.IdentifierTree;
-import com.sun.source.tree.LambdaExpressionTree;
-import com.sun.source.tree.MethodInvocationTree;
-import com.sun.source.util.TreeScanner;
 import dev.kiln.kernel.Kernel;
 import dev.kiln.kernel.bytecode.Instrumenter;
 import dev.kiln.kernel.cell.Code;
@@ -17,7 +13,6 @@ import dev.kiln.spark.session.NotebookSession;
 import dev.kiln.spark.session.internal.SessionParts;
 import dev.kiln.spark.tasks.CellClassFiles;
 import dev.kiln.spark.tasks.bytecode.TaskCode;
-import dev.kiln.spark.udfs.TypedLambda;
 import dev.kiln.spark.udfs.internal.RegisteredFunctions;
 import dev.kiln.workspace.completion.LiteralCompleter;
 import java.io.IOException;
@@ -27,10 +22,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Spark's part in Java cells. */
 public final class SparkCells implements CellCodePlugin {
@@ -42,8 +35,6 @@ public final class SparkCells implements CellCodePlugin {
       Pattern.compile(
           "(product(Arity|Element\\w*|Iterator|Prefix)|canEqual|LogStringContext|MDC|log(Info|Debug|Trace|Warning|Error|Name|BasedOnLevel)"
               + "|isTraceEnabled|initializeLog\\w+|initializeForcefully|withLogContext)\\(\\)?");
-
-  private static final int MAX_UDF_ARGUMENTS = 5;
 
   private final NotebookSession spark;
   private final LiteralCompleter literals;
@@ -81,28 +72,9 @@ public final class SparkCells implements CellCodePlugin {
         .add(new SparkCells(spark, literals, kernel.java().classLoader().shared().classPath()));
   }
 
-  /** Keeps the full types of a lambda that is passed to {@code udf}: see {@link TypedLambda}. */
   @Override
   public void edit(Unit unit, SourceEdits edits) {
-    new TreeScanner<@Nullable Void, @Nullable Void>() {
-      @Override
-      public @Nullable Void visitMethodInvocation(
-          MethodInvocationTree call, @Nullable Void unused) {
-        if (call.getMethodSelect() instanceof IdentifierTree name
-            && Set.of("udf", "udaf").contains(name.getName().toString())
-            && call.getArguments().size() == 1
-            && call.getArguments().get(0) instanceof LambdaExpressionTree lambda
-            && lambda.getParameters().size() <= MAX_UDF_ARGUMENTS
-            && lambda.getParameters().stream().allMatch(parameter -> parameter.getType() != null)) {
-          edits.surround(
-              unit,
-              lambda,
-              "new " + TypedLambda.class.getName() + ".Of" + lambda.getParameters().size() + "<>(",
-              ") {}");
-        }
-        return super.visitMethodInvocation(call, null);
-      }
-    }.scan(unit.trees(), null);
+    TypedUdfs.edit(unit, edits);
   }
 
   /** Only code that can reach Spark waits for it. */

@@ -10,7 +10,6 @@ import dev.kiln.kernel.Kernel;
 import dev.kiln.kernel.loading.CellClassLoader;
 import dev.kiln.kernel.loading.SharedClassLoader;
 import dev.kiln.kernel.output.Output;
-import dev.kiln.kernel.output.OutputFilter;
 import dev.kiln.magics.maven.Libraries;
 import dev.kiln.spark.engine.internal.CometSession;
 import dev.kiln.spark.session.Jobs;
@@ -78,7 +77,7 @@ public final class Workspace {
     new MountTable(home).read();
     CellClassFiles.create(scratch);
     dbfs = new DbfsAccess(home);
-    libraries = new Libraries(home, installation, loader);
+    libraries = new Libraries(home, installation, loader, scratch);
     spark =
         new SparkRuntime(
             home,
@@ -189,17 +188,5 @@ public final class Workspace {
                             notebook.session().running().equals(active) && active.isPresent())
                     .findFirst())
         .or(() -> notebooks.stream().findFirst());
-  }
-
-  private static final class Redaction implements OutputFilter {
-    @Override
-    public String apply(String text) {
-      return Redactor.PROCESS.redact(text);
-    }
-
-    @Override
-    public int undecidedSuffix(String text, int leastChars) {
-      return Redactor.PROCESS.undecidedSuffix(text, leastChars);
-    }
   }
 }

@@ -25,6 +25,9 @@ record Channel(Kind kind, String name, Heading heading, List<@Nullable String> t
   private static final Set<Kind> BANDED =
       EnumSet.of(Kind.BAR, Kind.STACKED_BAR, Kind.BOX, Kind.HEAT_MAP);
 
+  /** So many fit side by side under a chart. */
+  private static final int LEVEL_LABEL_CHARS = 90;
+
   String type() {
     if (isMeasure() && heading.kind() != Heading.Kind.NUMBER) {
       throw new IllegalArgumentException(
@@ -49,7 +52,12 @@ record Channel(Kind kind, String name, Heading heading, List<@Nullable String> t
     if (type().equals("nominal")) {
       field.set("sort", name.equals("y") ? JsonForms.MAPPER.valueToTree(inOrder()) : null);
       if (!name.equals("color")) {
-        field.putObject("axis").put("labelOverlap", "greedy");
+        ObjectNode axis = field.putObject("axis").put("labelOverlap", "greedy");
+        if (inOrder().size()
+                * inOrder().stream().mapToInt(label -> label.length() + 2).max().orElse(0)
+            <= LEVEL_LABEL_CHARS) {
+          axis.put("labelAngle", 0);
+        }
       }
     } else if (type().equals("temporal")) {
       field.putObject("scale").put("type", "utc");

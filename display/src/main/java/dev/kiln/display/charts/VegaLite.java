@@ -37,7 +37,7 @@ final class VegaLite {
   }
 
   private static final int WIDTH = 560;
-  private static final int MAX_WIDTH = 2400;
+  private static final int MAX_WIDTH = 700;
   private static final int LABEL_WIDTH = 13;
   private static final int MAX_VISIBLE_POINTS = 60;
 
@@ -119,15 +119,19 @@ final class VegaLite {
     ObjectNode whiskers = layers.addObject().put("mark", "rule").putObject("encoding");
     whiskers.putObject("y").put("field", "low");
     whiskers.putObject("y2").put("field", "high");
+    double size =
+        Math.min(
+            60, 0.7 * spec.path("width").asDouble() / Math.max(1, spec.at("/data/values").size()));
     layers
         .addObject()
-        .<ObjectNode>set("mark", spec.remove("mark"))
+        .<ObjectNode>set("mark", ((ObjectNode) spec.remove("mark")).put("size", size))
         .putObject("encoding")
         .set("y2", encoding.remove("y2"));
     ObjectNode medians = layers.addObject();
     medians
         .putObject("mark")
         .put("type", "tick")
+        .put("size", size)
         .put("color", "#f58518")
         .put("thickness", 2)
         .put("opacity", 1);

@@ -1,10 +1,15 @@
 package dev.kiln.kernel.bytecode;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.kiln.kernel.libraries.ClassPath;
+import dev.kiln.kernel.loading.Reloads;
+import dev.kiln.kernel.loading.SharedClassLoader;
 import dev.kiln.kernel.naming.CellNames;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -25,13 +30,21 @@ public final class CompilerView {
   private final Map<String, String> loadedNames = new HashMap<>();
   private final Map<String, Map<String, ClassPath.ClassFile>> byPackage = new HashMap<>();
   private final Set<String> ownPackages;
+  private final SharedClassLoader libraries;
+  private final Reloads reloads;
 
   /**
    * Makes the view.
    *
    * @param inSource the nests that the compilation has as source
    */
-  CompilerView(Collection<Nest> current, Collection<Nest> replaced, Set<String> inSource) {
+  CompilerView(
+      Collection<Nest> current,
+      Collection<Nest> replaced,
+      Set<String> inSource,
+      SharedClassLoader libraries) {
+    this.libraries = libraries;
+    reloads = libraries.reloads();
     ownPackages = inSource.stream().map(CellNames::packageOf).collect(toSet());
     for (Nest nest : current) {
       nest.classFiles()
@@ -49,12 +62,39 @@ public final class CompilerView {
 
   /** The package is written with dots. */
   public Map<String, ClassPath.ClassFile> classesIn(String packageName) {
-    return byPackage.getOrDefault(packageName.replace('.', '/'), Map.of());
+    String folder = packageName.replace('.', '/');
+    if (!folder.startsWith(EARLIER)) {
+      return byPackage.getOrDefault(folder, Map.of());
+    }
+    Map<String, ClassPath.ClassFile> classes =
+        new HashMap<>(byPackage.getOrDefault(folder, Map.of()));
+    reloads.replaced().stream()
+        .filter(name -> CellNames.packageOf(EARLIER + name).equals(folder))
+        .forEach(
+            name ->
+                classes.put(name.substring(name.lastIndexOf('/') + 1), () -> earlierBuildOf(name)));
+    return classes;
+  }
+
+  private InputStream earlierBuildOf(String name) throws IOException {
+    try (InputStream in = requireNonNull(libraries.getResourceAsStream(name + ".class"))) {
+      return new ByteArrayInputStream(outline(in.readAllBytes(), CellNames.PACKAGE));
+    }
+  }
+
+  private String visibleNameOf(String loaded) {
+    return visibleNames.getOrDefault(
+        loaded,
+        reloads.replaced().contains(loaded) ? EARLIER + loaded : Reloads.declaredNameOf(loaded));
   }
 
   /** The name in the JVM of a class that the compiler has seen. */
   String loadedNameOf(String visibleName) {
-    return loadedNames.getOrDefault(visibleName, visibleName);
+    return loadedNames.getOrDefault(
+        visibleName,
+        visibleName.startsWith(EARLIER)
+            ? visibleName.substring(EARLIER.length())
+            : reloads.currentNameOf(visibleName));
   }
 
   private void add(String name, String visibleName, byte @Nullable [] classFile) {
@@ -71,9 +111,7 @@ public final class CompilerView {
   }
 
   private byte[] outline(byte[] classFile, String packageName) {
-    ClassNode type =
-        new Renamer(name -> visibleNames.getOrDefault(name, name))
-            .apply(classFile, ClassReader.SKIP_CODE);
+    ClassNode type = new Renamer(this::visibleNameOf).apply(classFile, ClassReader.SKIP_CODE);
     if (!ownPackages.contains(packageName) && !packageName.equals(CellNames.PACKAGE)) {
       PackageAccess.openToCompiler(type);
     }

@@ -1,5 +1,6 @@
 package dev.kiln.kernel.bytecode;
 
+import dev.kiln.kernel.libraries.ScalaOverloads;
 import dev.kiln.kernel.loading.CellClassLoader;
 import dev.kiln.kernel.loading.CodeGraph;
 import dev.kiln.kernel.runtime.Assertions;
@@ -55,6 +56,7 @@ public final class Instrumenter {
 
   /** {@code afterGraph} adds code that the {@link CodeGraph} must not take for the author's. */
   void load(List<ClassNode> batch, Runnable afterGraph) {
+    batch.forEach(type -> type.methods.forEach(ScalaOverloads::restoreCalls));
     batch.forEach(loader.graph()::add);
     batch.forEach(CarriedStatics::reportInitialization);
     afterGraph.run();

@@ -11,6 +11,7 @@ import org.objectweb.asm.Type;
 import org.objectweb.asm.commons.GeneratorAdapter;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.InvokeDynamicInsnNode;
+import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
 
 /**
@@ -25,6 +26,13 @@ final class LambdaDeserializer {
       Opcodes.ACC_PRIVATE | Opcodes.ACC_STATIC | Opcodes.ACC_SYNTHETIC;
 
   private LambdaDeserializer() {}
+
+  static boolean isJavacs(MethodNode method) {
+    return method.name.equals(NAME)
+        && Arrays.stream(method.instructions.toArray())
+            .anyMatch(
+                each -> each instanceof MethodInsnNode call && call.name.equals("getImplClass"));
+  }
 
   static void remove(ClassNode type) {
     type.methods.removeIf(method -> method.name.equals(NAME));

@@ -2,8 +2,8 @@ package dev.kiln.kernel.compile;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.kiln.kernel.cell.Location;
 import dev.kiln.kernel.libraries.ClassPath;
+import dev.kiln.kernel.libraries.ScalaOverloads;
 import dev.kiln.kernel.source.GeneratedSource;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -138,7 +138,12 @@ final class MemoryFiles extends ForwardingJavaFileManager<JavaFileManager> {
 
     @Override
     public InputStream openInputStream() throws IOException {
-      return file.open();
+      if (!packageName.startsWith("org.apache.spark")) {
+        return file.open();
+      }
+      try (InputStream in = file.open()) {
+        return new ByteArrayInputStream(ScalaOverloads.putLast(in.readAllBytes()));
+      }
     }
   }
 

@@ -30,6 +30,7 @@ final class Batch {
   private final Lessons lessons;
   private final Set<String> replacedTypes;
   private List<Compilation.Problem> problems = List.of();
+  private List<GeneratedSource> lastSources = List.of();
 
   Batch(CellCompiler compiler, BatchContents contents) {
     this.compiler = compiler;
@@ -190,7 +191,11 @@ final class Batch {
       }
     }
     return new CellCompiler.Compiled(
-        contents.className, contents.cellClass.steps(), linked.slots(), linked.resetFields());
+        contents.className,
+        contents.cellClass.steps(),
+        linked.slots(),
+        lastSources,
+        linked.resetFields());
   }
 
   private BatchSources sourcesWith(Set<String> ownVariables) {
@@ -208,6 +213,7 @@ final class Batch {
         compilation -> {
           T result = work.apply(compilation);
           problems = compilation.problems();
+          lastSources = compilation.sources();
           return result;
         });
   }

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -51,16 +52,13 @@ final class BatchContents {
 
   private final Linker linker;
 
-  /**
-   * {@code failedVariables} are names that no longer mean what earlier definitions were compiled
-   * with.
-   */
+  /** {@code outdated} picks the earlier definitions that must be compiled again in any case. */
   BatchContents(
       CellCompiler compiler,
       Code code,
       List<Unit> segment,
       List<Unit> cell,
-      Set<String> failedVariables) {
+      Predicate<Definition> outdated) {
     this.linker = compiler.linker;
     this.declared = compiler.declarations;
     this.code = code;
@@ -93,7 +91,10 @@ final class BatchContents {
                     fileImports,
                     compiler.plugins))
         .forEach(this::addOwn);
-    addDependents(Stream.concat(variableNames(), failedVariables.stream()).collect(toSet()));
+    declared.all().stream()
+        .filter(outdated)
+        .forEach(earlier -> definitions.putIfAbsent(earlier.key(), earlier));
+    addDependents(variableNames().collect(toSet()));
   }
 
   Stream<String> variableNames() {

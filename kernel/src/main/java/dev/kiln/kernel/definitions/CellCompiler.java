@@ -1,6 +1,7 @@
 package dev.kiln.kernel.definitions;
 
 import dev.kiln.kernel.bytecode.Linker;
+import dev.kiln.kernel.bytecode.Nest;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.compile.Compilation;
 import dev.kiln.kernel.compile.Javac;
@@ -9,17 +10,20 @@ import dev.kiln.kernel.imports.LibraryNames;
 import dev.kiln.kernel.loading.SharedClassLoader;
 import dev.kiln.kernel.loading.Slot;
 import dev.kiln.kernel.naming.CellNames;
+import dev.kiln.kernel.source.GeneratedSource;
 import dev.kiln.kernel.source.SourceEdits;
 import dev.kiln.kernel.source.Unit;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** Compiles a notebook's cells, and keeps what they declare. Only the cell thread may use it. */
@@ -29,10 +33,15 @@ public final class CellCompiler implements Closeable {
    *
    * @param className of the class that has its steps
    * @param slots the fields of its variables, by name
+   * @param sources what javac was given, the cell's own class first
    * @param resetFields static fields of earlier classes whose values could not be kept
    */
   public record Compiled(
-      String className, List<CellStep> steps, Map<String, Slot> slots, List<String> resetFields) {}
+      String className,
+      List<CellStep> steps,
+      Map<String, Slot> slots,
+      List<GeneratedSource> sources,
+      List<String> resetFields) {}
 
   final Declarations declarations;
   final Linker linker;
@@ -83,12 +92,33 @@ public final class CellCompiler implements Closeable {
    * @param cell all of the cell's units
    */
   public Compiled compile(Code code, List<Unit> segment, List<Unit> cell) {
-    return new Batch(this, new BatchContents(this, code, segment, cell, Set.of())).compile();
+    return new Batch(this, new BatchContents(this, code, segment, cell, earlier -> false))
+        .compile();
   }
 
   /** Compiles again what uses some variables, after their declarations have failed. */
   public void recompileUsersOf(Set<String> variables, Code code) {
-    Batch batch = new Batch(this, new BatchContents(this, code, List.of(), List.of(), variables));
+    recompile(
+        code,
+        earlier ->
+            !Collections.disjoint(
+                variables,
+                declarations.isWaiting(earlier)
+                    ? earlier.names()
+                    : linker.current(earlier.nestName()).map(Nest::variables).orElse(Set.of())));
+  }
+
+  /**
+   * Compiles again what uses a project that has been rebuilt, and what may have waited for that.
+   */
+  public void recompileForNewBuild(Code code) {
+    recompile(
+        code,
+        earlier -> declarations.isWaiting(earlier) || linker.usesEarlierBuild(earlier.nestName()));
+  }
+
+  private void recompile(Code code, Predicate<Definition> outdated) {
+    Batch batch = new Batch(this, new BatchContents(this, code, List.of(), List.of(), outdated));
     if (batch.hasDefinitions()) {
       batch.compile();
     }
@@ -96,7 +126,7 @@ public final class CellCompiler implements Closeable {
 
   /** Gives {@code work} the compilation of half-written code, for its types. */
   public void analyze(Code code, List<Unit> cell, Consumer<Compilation> work) {
-    new Batch(this, new BatchContents(this, code, cell, cell, Set.of())).analyze(work);
+    new Batch(this, new BatchContents(this, code, cell, cell, earlier -> false)).analyze(work);
   }
 
   String newClassName() {

@@ -1,5 +1,7 @@
 package dev.kiln.kernel.definitions;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.kiln.kernel.imports.Imports;
 import java.util.Collection;
 import java.util.HashSet;
@@ -39,6 +41,14 @@ public final class Declarations {
   /** Why each method or type that doesn't compile can't be used. */
   public Collection<String> reasonsToWait() {
     return reasonsToWait.values();
+  }
+
+  /** The same, by the definition. */
+  public Map<Definition, String> waiting() {
+    Map<Definition, String> waiting = new LinkedHashMap<>();
+    reasonsToWait.forEach(
+        (key, reason) -> waiting.put(requireNonNull(definitions.get(key)), reason));
+    return waiting;
   }
 
   /** Those that can be used, oldest first. */

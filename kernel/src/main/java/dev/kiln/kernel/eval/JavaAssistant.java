@@ -1,6 +1,5 @@
 package dev.kiln.kernel.eval;
 
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.kiln.kernel.cell.Code;
@@ -12,8 +11,9 @@ import dev.kiln.kernel.definitions.Declarations;
 import dev.kiln.kernel.definitions.Definition;
 import dev.kiln.kernel.definitions.Variable;
 import dev.kiln.kernel.imports.Import;
+import dev.kiln.kernel.imports.ImportCandidates;
 import dev.kiln.kernel.libraries.ClassPath;
-import dev.kiln.kernel.naming.CellNames;
+import dev.kiln.kernel.libraries.ScalaOverloads;
 import dev.kiln.kernel.source.CompileFailure;
 import dev.kiln.kernel.source.JavaText;
 import dev.kiln.kernel.source.UnitParser;
@@ -29,16 +29,25 @@ import javax.lang.model.element.ElementKind;
 /** Completion, signatures and completeness for Java that is being typed. Runs none of it. */
 public final class JavaAssistant {
   private static final int MAX_SIGNATURES = 30;
+  private static final int MAX_IMPORTS = 20;
+  private static final Pattern TYPE_START = Pattern.compile("\\p{Lu}\\w{2,}");
+  private static final Pattern BEFORE_IMPORTS = Pattern.compile("\\s*+(package\\s[^;]*+;\\s*+)?");
   private static final Pattern IMPORT =
       Pattern.compile("(?:^|[;}\\n])\\s*+import\\s++(static\\s++)?([\\w$.]*+)\\z");
 
   private final UnitParser parser;
   private final CellCompiler compiler;
   private final ClassPath classPath;
+  private final Javadocs docs;
   private final List<CellCodePlugin> plugins;
 
   JavaAssistant(
-      UnitParser parser, CellCompiler compiler, ClassPath classPath, List<CellCodePlugin> plugins) {
+      UnitParser parser,
+      CellCompiler compiler,
+      ClassPath classPath,
+      Javadocs docs,
+      List<CellCodePlugin> plugins) {
+    this.docs = docs;
     this.parser = parser;
     this.compiler = compiler;
     this.classPath = classPath;
@@ -72,8 +81,40 @@ public final class JavaAssistant {
                     .sorted()
                     .toList());
     return matches.isEmpty()
-        ? Completions.none(typed.end())
+        ? withImports(typed, prefix)
         : new Completions(typed.end() - prefix.length(), matches);
+  }
+
+  /**
+   * The protocol has one stretch to replace, so it reaches from the place for an import to the
+   * cursor.
+   */
+  private Completions withImports(Code typed, String prefix) {
+    String before = typed.text().substring(0, typed.text().length() - prefix.length());
+    String masked = JavaText.masked(before);
+    if (!TYPE_START.matcher(prefix).matches()
+        || masked.stripTrailing().matches("(?s).*(\\.|::)")
+        || IMPORT.matcher(masked).find()) {
+      return Completions.none(typed.end());
+    }
+    int start =
+        masked.stripLeading().startsWith("package")
+            ? BEFORE_IMPORTS.matcher(masked).results().findFirst().orElseThrow().end()
+            : before.length() - before.stripLeading().length();
+    List<String> matches =
+        new ImportCandidates(classPath)
+            .find(name -> name.startsWith(prefix), MAX_IMPORTS).stream()
+                .map(
+                    name ->
+                        "import "
+                            + name
+                            + ";\n"
+                            + before.substring(start)
+                            + name.substring(name.lastIndexOf('.') + 1))
+                .toList();
+    return matches.isEmpty()
+        ? Completions.none(typed.end())
+        : new Completions(typed.start() + start, matches);
   }
 
   /** Describes the name at the cursor, or else the call that the cursor is in. */
@@ -201,18 +242,22 @@ public final class JavaAssistant {
 
   private String signatures(String upToName) {
     String name = lastWord(upToName);
-    return new NamesAtCursor(upToName, name, parser, compiler)
-        .candidates().stream()
+    NamesAtCursor names = new NamesAtCursor(upToName, name, parser, compiler);
+    List<String> descriptions =
+        names.candidates().stream()
             .filter(
                 each ->
                     each.kind() == ElementKind.CONSTRUCTOR
                         || (each.kind() == ElementKind.METHOD && each.name().equals(name)))
-            .map(NamesAtCursor.Candidate::signature)
-            .map(signature -> CellNames.withoutPackages(CellNames.plain(signature)))
-            .filter(signature -> !signature.contains("$"))
+            .filter(each -> !ScalaOverloads.isMarked(each.signature()))
+            .map(each -> docs.describe(each, compiler.declarations()))
+            .filter(description -> !description.lines().findFirst().orElse("").contains("$"))
             .distinct()
             .limit(MAX_SIGNATURES)
-            .collect(joining("\n"));
+            .toList();
+    return descriptions.isEmpty()
+        ? names.typeName().map(type -> docs.describeType(type, compiler.declarations())).orElse("")
+        : String.join("\n", descriptions);
   }
 
   private static String lastWord(String text) {

@@ -12,6 +12,7 @@ import dev.kiln.kernel.cell.Interruption;
 import dev.kiln.kernel.cell.Location;
 import dev.kiln.kernel.definitions.CellCompiler;
 import dev.kiln.kernel.definitions.CellStep;
+import dev.kiln.kernel.definitions.Declarations;
 import dev.kiln.kernel.definitions.Evaluated;
 import dev.kiln.kernel.definitions.Variable;
 import dev.kiln.kernel.imports.Imports;
@@ -20,6 +21,7 @@ import dev.kiln.kernel.loading.CodeGraph;
 import dev.kiln.kernel.loading.Slot;
 import dev.kiln.kernel.naming.CellNames;
 import dev.kiln.kernel.runtime.HeapGuard;
+import dev.kiln.kernel.source.GeneratedSource;
 import dev.kiln.kernel.source.Segments;
 import dev.kiln.kernel.source.Unit;
 import dev.kiln.kernel.source.UnitParser;
@@ -60,6 +62,8 @@ public final class JavaEvaluator {
   private final Set<Variable> everDeclared = new HashSet<>();
   private Supplier<List<Path>> usersJars = List::of;
   private int knownJars;
+  private int knownReloads;
+  private @Nullable Consumer<CheckedCode> checked;
   private List<String> defaultImports = List.of();
   private volatile @Nullable Tools tools;
 
@@ -131,6 +135,33 @@ public final class JavaEvaluator {
     }
   }
 
+  /** From now on cells are compiled and their variables declared, but nothing runs. */
+  public void checkOnly(Consumer<CheckedCode> listener) {
+    checked = listener;
+  }
+
+  public Declarations declarations() {
+    return tools().compiler().declarations();
+  }
+
+  /**
+   * Moves the notebook's methods and types to a rebuilt project's classes, and tells what stays
+   * behind.
+   */
+  public void followReloads(Code code) {
+    int reloads = loader.shared().reloads().count();
+    if (reloads != knownReloads && tools != null) {
+      Tools ready = tools();
+      Interruption.shielded(
+          () -> {
+            ready.compiler().recompileForNewBuild(code);
+            return code;
+          });
+      ready.notices().collect().forEach(notify);
+    }
+    knownReloads = reloads;
+  }
+
   /** The variables that the last cell declared. */
   public List<Variable> lastDeclared() {
     return List.copyOf(lastDeclared.values());
@@ -150,11 +181,22 @@ public final class JavaEvaluator {
 
   public JavaAssistant assistant() {
     return new JavaAssistant(
-        tools().parser(), tools().compiler(), loader.shared().classPath(), plugins);
+        tools().parser(),
+        tools().compiler(),
+        loader.shared().classPath(),
+        new Javadocs(loader.shared()),
+        plugins);
   }
 
   public Collection<Variable> variables() {
     return List.copyOf(declaredVariables().values());
+  }
+
+  /** The variables' values by name. A value may be null. */
+  public Map<String, @Nullable Object> values() {
+    Map<String, @Nullable Object> values = new HashMap<>();
+    declaredVariables().forEach((name, variable) -> values.put(name, variable.value()));
+    return values;
   }
 
   public Optional<Location> locate(StackTraceElement frame) {
@@ -163,9 +205,14 @@ public final class JavaEvaluator {
 
   /** Runs a cell, and returns its last expression's value or the variable that it ends in. */
   public Optional<Evaluated> evaluate(Code code) throws Exception {
+    followReloads(code);
     Tools ready = tools();
     List<Unit> cell = Interruption.shielded(() -> ready.parser().parse(code));
     lastDeclared.clear();
+    if (checked != null) {
+      checked.accept(check(code, cell, ready.compiler()));
+      return Optional.empty();
+    }
     Optional<Evaluated> result = Optional.empty();
     try {
       for (List<Unit> segment : cell.isEmpty() ? List.<List<Unit>>of() : Segments.of(cell)) {
@@ -183,6 +230,24 @@ public final class JavaEvaluator {
         ready.notices().collect().forEach(notify);
       }
     }
+  }
+
+  private CheckedCode check(Code code, List<Unit> cell, CellCompiler compiler) {
+    List<GeneratedSource> sources = new ArrayList<>();
+    List<Variable> declared = new ArrayList<>();
+    boolean hasValue = false;
+    for (List<Unit> segment : cell.isEmpty() ? List.<List<Unit>>of() : Segments.of(cell)) {
+      CellCompiler.Compiled compiled = compiler.compile(code, segment, cell);
+      sources.addAll(compiled.sources());
+      for (CellStep step : compiled.steps()) {
+        Optional.ofNullable(step.variable())
+            .map(compiled.slots()::get)
+            .map(this::declare)
+            .ifPresent(declared::add);
+        hasValue = step.hasValue();
+      }
+    }
+    return new CheckedCode(code, cell, sources, declared, hasValue);
   }
 
   private Optional<Evaluated> run(CellCompiler.Compiled compiled, Code code) throws Exception {

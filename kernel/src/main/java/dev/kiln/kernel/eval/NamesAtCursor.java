@@ -29,6 +29,7 @@ import dev.kiln.kernel.source.UnitParser;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -57,32 +58,52 @@ final class NamesAtCursor {
   /**
    * A member, a local variable or a constructor.
    *
-   * @param signature for a method or constructor, with its types as the code at the cursor sees
-   *     them
+   * @param owner for a method or constructor, the qualified name of its class
+   * @param head what stands before its parameters
    */
-  record Candidate(String name, ElementKind kind, boolean takesArguments, String signature) {
+  record Candidate(
+      String name, ElementKind kind, String owner, String head, List<Parameter> parameters) {
+    /** Its type is as the code at the cursor sees it, and as it was declared. */
+    record Parameter(String type, String declaredType, String name) {}
+
     static Candidate of(Element element, TypeMirror type) {
       String name = element.getSimpleName().toString();
       if (!(element instanceof ExecutableElement method && type instanceof ExecutableType seen)) {
-        return new Candidate(name, element.getKind(), false, "");
+        return new Candidate(name, element.getKind(), "", "", List.of());
       }
-      String parameters =
+      List<Parameter> parameters =
           IntStream.range(0, method.getParameters().size())
               .mapToObj(
                   i ->
-                      seen.getParameterTypes().get(i)
-                          + " "
-                          + method.getParameters().get(i).getSimpleName())
-              .collect(joining(", ", "(", ")"));
-      String owner = requireNonNull(method.getEnclosingElement()).getSimpleName().toString();
+                      new Parameter(
+                          seen.getParameterTypes().get(i).toString(),
+                          method.getParameters().get(i).asType().toString(),
+                          method.getParameters().get(i).getSimpleName().toString()))
+              .toList();
+      Element owner = requireNonNull(method.getEnclosingElement());
       return new Candidate(
           name,
           method.getKind(),
-          !method.getParameters().isEmpty(),
-          (method.getKind() == ElementKind.CONSTRUCTOR
-                  ? owner
-                  : seen.getReturnType() + " " + owner + "." + name)
-              + parameters);
+          owner.toString(),
+          method.getKind() == ElementKind.CONSTRUCTOR
+              ? owner.getSimpleName().toString()
+              : seen.getReturnType() + " " + owner.getSimpleName() + "." + name,
+          parameters);
+    }
+
+    boolean takesArguments() {
+      return !parameters.isEmpty();
+    }
+
+    String signature() {
+      return signature(parameters.stream().map(Parameter::name).toList());
+    }
+
+    String signature(List<String> names) {
+      return head
+          + IntStream.range(0, names.size())
+              .mapToObj(i -> parameters.get(i).type() + " " + names.get(i))
+              .collect(joining(", ", "(", ")"));
     }
   }
 
@@ -92,6 +113,7 @@ final class NamesAtCursor {
   private String packageName = "";
   private final boolean isQualified;
   private boolean isArray;
+  private @Nullable String typeName;
 
   /** {@code prefix} is the part of the name that ends {@code typed}. */
   NamesAtCursor(String typed, String prefix, UnitParser parser, CellCompiler compiler) {
@@ -117,6 +139,11 @@ final class NamesAtCursor {
 
   List<Candidate> candidates() {
     return candidates;
+  }
+
+  /** The qualified name of the type that the name is. */
+  Optional<String> typeName() {
+    return Optional.ofNullable(typeName);
   }
 
   boolean followsArray() {
@@ -183,6 +210,10 @@ final class NamesAtCursor {
   private void collect(TreePath name, JavacTask task) {
     Trees trees = Trees.instance(task);
     Scope scope = trees.getScope(name);
+    if (trees.getElement(name) instanceof TypeElement type
+        && type.asType().getKind() == TypeKind.DECLARED) {
+      typeName = type.getQualifiedName().toString();
+    }
     if (trees.getElement(name) instanceof TypeElement type
         && name.getParentPath().getLeaf() instanceof NewClassTree) {
       ElementFilter.constructorsIn(type.getEnclosedElements()).stream()

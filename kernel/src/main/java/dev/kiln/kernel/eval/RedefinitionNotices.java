@@ -29,6 +29,7 @@ final class RedefinitionNotices {
   private Map<String, String> namesByNest = Map.of();
   private Set<Slot> slots = Set.of();
   private Set<String> reasonsToWait = Set.of();
+  private Set<String> replacedClasses = Set.of();
 
   RedefinitionNotices(CellCompiler compiler, CellClassLoader loader, List<CellCodePlugin> plugins) {
     this.compiler = compiler;
@@ -50,7 +51,10 @@ final class RedefinitionNotices {
     slots = declared.variables().values().stream().map(Variable::slot).collect(toSet());
     replacedSlots.removeIf(
         slot -> slots.contains(slot) || !loader.graph().isUsedOutsideStatements(slot));
-    if (replacedNests.isEmpty() && replacedSlots.isEmpty()) {
+    Set<String> rebuilt = new HashSet<>(loader.shared().reloads().replaced());
+    rebuilt.removeAll(replacedClasses);
+    replacedClasses = loader.shared().reloads().replaced();
+    if (replacedNests.isEmpty() && replacedSlots.isEmpty() && rebuilt.isEmpty()) {
       return notices;
     }
 
@@ -67,7 +71,16 @@ final class RedefinitionNotices {
           Stream<String> variables =
               reach.variables().stream().filter(replacedSlots::contains).map(Slot::name);
           String names =
-              Stream.concat(definitions, variables).distinct().sorted().collect(joining(", "));
+              Stream.of(
+                      definitions,
+                      variables,
+                      reach.classes().stream()
+                          .filter(rebuilt::contains)
+                          .map(name -> name.replaceAll(".*/|\\$.*", "")))
+                  .flatMap(each -> each)
+                  .distinct()
+                  .sorted()
+                  .collect(joining(", "));
           if (!names.isEmpty()) {
             notices.add(
                 label
@@ -92,15 +105,20 @@ final class RedefinitionNotices {
     return notices;
   }
 
-  private CodeGraph.Reach reachOf(@Nullable Object value, Stream<String> classesInType) {
+  private CodeGraph.Reach reachOf(@Nullable Object value, Stream<String> inType) {
     HeldCode held =
         new HeldCode(part -> plugins.stream().anyMatch(plugin -> plugin.isShared(part)));
-    return loader
-        .graph()
-        .reachOf(
-            Stream.concat(
-                    classesInType.map(CodeGraph.Part::instancesOf),
-                    held.in(value).getOrDefault(loader, Set.of()).stream())
-                .toList());
+    List<String> classesInType = inType.toList();
+    CodeGraph.Reach reach =
+        loader
+            .graph()
+            .reachOf(
+                Stream.concat(
+                        classesInType.stream().map(CodeGraph.Part::instancesOf),
+                        held.in(value).getOrDefault(loader, Set.of()).stream())
+                    .toList());
+    reach.classes().addAll(classesInType);
+    held.classesMet().forEach(reach.classes()::add);
+    return reach;
   }
 }

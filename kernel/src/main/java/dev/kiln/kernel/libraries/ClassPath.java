@@ -1,9 +1,11 @@
 package dev.kiln.kernel.libraries;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import dev.kiln.kernel.naming.CellNames;
+import java.io.ByteArrayInputStream;
 import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -25,11 +27,14 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
+import org.apache.commons.io.FileUtils;
+import org.jspecify.annotations.Nullable;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.tree.ClassNode;
 import org.slf4j.LoggerFactory;
@@ -53,6 +58,9 @@ public final class ClassPath {
   private final NavigableMap<String, List<JarFile>> jarsByPackage = new TreeMap<>();
   private final Map<String, Map<String, ClassFile>> listings = new HashMap<>();
 
+  /** By package and name, the classes of later builds. One that a build no longer has is empty. */
+  private final Map<String, Map<String, Optional<ClassFile>>> rebuilt = new HashMap<>();
+
   /** Starts with the JVM's own class path. */
   public ClassPath() {
     Arrays.stream(System.getProperty("java.class.path").split(File.pathSeparator))
@@ -63,6 +71,48 @@ public final class ClassPath {
 
   public synchronized void add(Path jarOrFolder) {
     unread.add(jarOrFolder);
+  }
+
+  /**
+   * Puts a later build of a class, by its internal name, in the place of the first. Null removes
+   * it.
+   */
+  public synchronized void replace(String name, byte @Nullable [] classFile) {
+    rebuilt
+        .computeIfAbsent(CellNames.packageOf(name).replace('/', '.'), unused -> new HashMap<>())
+        .put(
+            name.substring(name.lastIndexOf('/') + 1),
+            Optional.ofNullable(classFile).map(bytes -> () -> new ByteArrayInputStream(bytes)));
+  }
+
+  /**
+   * The qualified names of the top-level classes whose simple names pass a test, the JDK's among
+   * them.
+   */
+  public synchronized List<String> find(Predicate<String> simpleName) {
+    index();
+    Stream<String> inJars =
+        jarsByPackage.values().stream()
+            .flatMap(List::stream)
+            .distinct()
+            .flatMap(JarFile::stream)
+            .map(ZipEntry::getName);
+    Stream<String> inFolders =
+        folders.stream()
+            .flatMap(
+                folder ->
+                    FileUtils.listFiles(folder.toFile(), new String[] {"class"}, true).stream()
+                        .map(file -> folder.relativize(file.toPath()).toString()));
+    return Stream.of(inJars, inFolders, JdkClasses.FILES.stream())
+        .flatMap(files -> files)
+        .filter(
+            file ->
+                file.endsWith(EXTENSION)
+                    && file.indexOf('$') < 0
+                    && simpleName.test(withoutExtension(file.substring(file.lastIndexOf('/') + 1))))
+        .map(file -> withoutExtension(file).replace('/', '.'))
+        .distinct()
+        .toList();
   }
 
   /** Grows with each jar or folder that is added. */
@@ -85,19 +135,24 @@ public final class ClassPath {
         }
       }
     }
-    if (inFolders.isEmpty()) {
+    Map<String, Optional<ClassFile>> later = rebuilt.getOrDefault(packageName, Map.of());
+    if (inFolders.isEmpty() && later.isEmpty()) {
       return inJars;
     }
     inFolders.putAll(inJars);
+    later.forEach((name, file) -> inFolders.compute(name, (key, first) -> file.orElse(null)));
     return inFolders;
   }
 
   /** The same names, for a package of the JDK too. */
   public Set<String> classNamesIn(String packageName) {
-    Module module = Jdk.MODULES.get(packageName);
-    if (module == null) {
-      return classesIn(packageName).keySet();
-    }
+    return Jdk.MODULES.containsKey(packageName)
+        ? namesInJdk(packageName)
+        : classesIn(packageName).keySet();
+  }
+
+  private static Set<String> namesInJdk(String packageName) {
+    Module module = requireNonNull(Jdk.MODULES.get(packageName));
     try (Stream<Path> files =
         Files.list(
             FileSystems.getFileSystem(URI.create("jrt:/"))
@@ -209,6 +264,21 @@ public final class ClassPath {
 
   private static String withoutExtension(String name) {
     return name.substring(0, name.length() - EXTENSION.length());
+  }
+
+  /** The module of the JDK that exports a package. */
+  static Optional<Module> moduleOf(String packageName) {
+    return Optional.ofNullable(Jdk.MODULES.get(packageName));
+  }
+
+  private static final class JdkClasses {
+    static final List<String> FILES =
+        Jdk.MODULES.keySet().stream()
+            .flatMap(
+                name ->
+                    namesInJdk(name).stream()
+                        .map(type -> name.replace('.', '/') + "/" + type + EXTENSION))
+            .toList();
   }
 
   private static final class Jdk {

@@ -6,6 +6,7 @@ import java.security.CodeSource;
 import java.security.ProtectionDomain;
 import java.security.cert.Certificate;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -64,7 +65,17 @@ public final class CellClassLoader extends ClassLoader {
 
   /** For each current type's declared binary name, its name in the JVM. */
   public Map<String, String> currentNames() {
-    return currentNames;
+    if (shared.reloads().count() == 0) {
+      return currentNames;
+    }
+    Map<String, String> all = new HashMap<>();
+    shared
+        .reloads()
+        .current()
+        .forEach(
+            (declared, loaded) -> all.put(declared.replace('/', '.'), loaded.replace('/', '.')));
+    all.putAll(currentNames);
+    return all;
   }
 
   public void setCurrentNames(Map<String, String> names) {

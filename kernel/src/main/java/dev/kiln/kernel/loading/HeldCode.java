@@ -47,6 +47,7 @@ public final class HeldCode {
 
   private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
   private final Predicate<Object> isOpaque;
+  private final Set<Class<?>> classes = new HashSet<>();
 
   /** {@code isOpaque} tells the objects not to look into, such as those that lead to everything. */
   public HeldCode(Predicate<Object> isOpaque) {
@@ -63,6 +64,7 @@ public final class HeldCode {
     for (int left = MAX_OBJECTS; left > 0 && !open.isEmpty(); left--) {
       Object next = open.remove();
       if (!isMachinery(next) && !isOpaque.test(next) && seen.add(next)) {
+        classes.add(next.getClass());
         if (next.getClass().getClassLoader() instanceof CellClassLoader loader) {
           found
               .computeIfAbsent(loader, unused -> new HashSet<>())
@@ -72,6 +74,15 @@ public final class HeldCode {
       }
     }
     return found;
+  }
+
+  /**
+   * The internal names of the classes of all objects met so far. A lambda counts for the class that
+   * made it.
+   */
+  public Stream<String> classesMet() {
+    return classes.stream()
+        .map(type -> type.getName().replaceFirst("\\$\\$Lambda.*", "").replace('.', '/'));
   }
 
   private static List<CodeGraph.Part> codeOf(Object value, CodeGraph graph) {

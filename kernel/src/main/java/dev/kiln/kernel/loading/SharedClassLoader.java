@@ -1,6 +1,7 @@
 package dev.kiln.kernel.loading;
 
 import dev.kiln.kernel.libraries.ClassPath;
+import dev.kiln.kernel.libraries.Sources;
 import dev.kiln.kernel.naming.CellNames;
 import java.io.InputStream;
 import java.net.MalformedURLException;
@@ -29,6 +30,8 @@ public final class SharedClassLoader extends URLClassLoader {
   private final Set<CellClassLoader> notebooks = Collections.newSetFromMap(new WeakHashMap<>());
   private int notebookCount;
   private final ClassPath classPath = new ClassPath();
+  private final Sources sources = new Sources();
+  private volatile Reloads reloads = Reloads.NONE;
   private final AtomicInteger holderCount = new AtomicInteger();
   private final Map<String, Integer> versionsByName = new ConcurrentHashMap<>();
 
@@ -72,6 +75,30 @@ public final class SharedClassLoader extends URLClassLoader {
             + version
             + "/"
             + declared.substring(simpleName);
+  }
+
+  public Sources sources() {
+    return sources;
+  }
+
+  public Reloads reloads() {
+    return reloads;
+  }
+
+  public void setReloads(Reloads next) {
+    reloads = next;
+  }
+
+  /** A rebuilt project's resources come before those that it had at first. */
+  @Override
+  public @Nullable URL findResource(String name) {
+    for (int count = name.endsWith(".class") ? 0 : reloads.count(); count > 0; count--) {
+      URL rebuilt = super.findResource(Reloads.folderOf(count) + name);
+      if (rebuilt != null) {
+        return rebuilt;
+      }
+    }
+    return super.findResource(name);
   }
 
   /** Adds a jar, or a folder of classes. */

@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
  *   <tr><td>a type that was replaced<td>{@code earlier$.Point}<td>{@code Point}
  *   <tr><td>a cell's variables and statements<td>{@code kiln$.$Cell7}<td>{@code $Cell7}
  *   <tr><td>the methods with one name<td>{@code kiln$.$Method$rate}<td>{@code $Method$rate$8}
+ *   <tr><td>a project's class after a rebuild<td>{@code team.Vat}<td>{@code reload$1.team.Vat}
  * </table>
  */
 public final class CellNames {
@@ -23,13 +24,14 @@ public final class CellNames {
   public static final String CELL = "$Cell";
   public static final String METHOD = "$Method$";
   public static final String VERSION = "version$";
+  public static final String RELOAD = "reload$";
 
   /** Begins the name of the method that holds one of a cell's statements. */
   public static final String STEP = "step$";
 
   private static final Pattern ADDED =
       Pattern.compile(
-          "\\b(kiln\\$|earlier\\$|version\\$\\d+)[./]|\\$Cell\\d+[.$]?|\\$Method\\$[\\w$]+\\.?");
+          "\\b(kiln\\$|earlier\\$|(?:version|reload)\\$\\d+)[./]|\\$Cell\\d+[.$]?|\\$Method\\$[\\w$]+\\.?");
   private static final Pattern QUALIFIER = Pattern.compile("\\b(?:[a-z]\\w*\\.){2,}(?=[A-Z])");
 
   private CellNames() {}

@@ -72,6 +72,14 @@ public final class Output {
     this.batcher = new WholeLines(frontend::stream);
   }
 
+  /** An output for a terminal or a log, which gets all text however long. */
+  public static Output unabridged(OutputFilter filter, Frontend console) {
+    Output output = new Output(filter);
+    output.frontend = console;
+    output.batcher = new WholeLines(console::stream);
+    return output;
+  }
+
   /** The output of a child notebook, which passes whole lines and displays on to this one. */
   public Output newChild() {
     Output child = new Output(this);

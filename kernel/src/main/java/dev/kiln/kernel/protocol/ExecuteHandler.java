@@ -79,9 +79,12 @@ final class ExecuteHandler {
     return reply;
   }
 
-  /** The reply to a request that was queued behind a failure. */
+  /**
+   * The reply to a request that was queued behind a failure. With a count, its cell would look as
+   * if it had run.
+   */
   Map<String, Object> aborted() {
-    return Map.of("status", "aborted", "execution_count", executionCount);
+    return Map.of("status", "aborted");
   }
 
   /** An error, since a front end would show an aborted cell as one that has run. */

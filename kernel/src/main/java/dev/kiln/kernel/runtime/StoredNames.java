@@ -16,7 +16,14 @@ import java.util.regex.Pattern;
 public record StoredNames(Map<String, String> current) implements Serializable {
   private static final String FIRST_RELEASE = "REPL\\.\\$JShell\\$\\d+[A-Z]*\\$";
   private static final Pattern ADDED =
-      Pattern.compile(FIRST_RELEASE + "|" + Pattern.quote(CellNames.VERSION) + "\\d+\\.");
+      Pattern.compile(
+          FIRST_RELEASE
+              + "|"
+              + "("
+              + Pattern.quote(CellNames.VERSION)
+              + "|"
+              + Pattern.quote(CellNames.RELOAD)
+              + ")\\d+\\.");
   private static final Pattern ARRAY = Pattern.compile("(\\[+L)(.*);");
 
   /** Those of the calling code's notebook. An executor knows of none. */

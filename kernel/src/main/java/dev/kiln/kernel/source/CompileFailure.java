@@ -15,7 +15,7 @@ public final class CompileFailure extends CellFailure {
   private static final int CONTEXT_CHARS = 80;
 
   private final String source;
-  private final int firstOffset;
+  private final transient List<CompileError> errors;
 
   /** {@code source} is the statement or declaration that has the first error. */
   public CompileFailure(List<CompileError> errors, String source) {
@@ -27,12 +27,16 @@ public final class CompileFailure extends CellFailure {
             .limit(MAX_ERRORS)
             .collect(joining("\n")));
     this.source = source;
-    this.firstOffset = errors.get(0).place().offset();
+    this.errors = errors;
   }
 
   /** Where in its cell the first error is. */
   public int firstOffset() {
-    return firstOffset;
+    return errors.get(0).place().offset();
+  }
+
+  public List<CompileError> errors() {
+    return errors;
   }
 
   public String source() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.kiln.display.json.JsonForms;
 import dev.kiln.home.Redactor;
 import dev.kiln.kernel.output.MimeBundle;
 import dev.kiln.kernel.output.Output;
@@ -171,5 +172,23 @@ public final class Bridge {
                   form.getKey().matches(".*(json|xml|javascript)") ? output.filtered(text) : text);
             });
     return new MimeBundle(byType);
+  }
+
+  public void setTaskValue(String key, String json) throws IOException {
+    host.dbutils().jobs.taskValues.set(key, JsonForms.MAPPER.readTree(json));
+  }
+
+  public String taskValue(String taskKey, String key, String defaultJson, String debugJson)
+      throws IOException {
+    ObjectMapper json = JsonForms.MAPPER;
+    return json.writeValueAsString(
+        host.dbutils()
+            .jobs
+            .taskValues
+            .get(
+                taskKey,
+                key,
+                json.readValue(defaultJson, Object.class),
+                json.readValue(debugJson, Object.class)));
   }
 }

@@ -20,6 +20,9 @@ public final class DbUtils {
   /** Other notebooks, as steps of this one. */
   public final NotebookUtils notebook;
 
+  /** Values for the other notebooks of a run. */
+  public final JobUtils jobs = new JobUtils();
+
   public DbUtils(Fs fs, Secrets secrets, Widgets widgets, Data data, NotebookUtils notebook) {
     this.notebook = notebook;
     this.data = data;
@@ -40,6 +43,6 @@ public final class DbUtils {
 
   @Override
   public String toString() {
-    return "dbutils: fs, secrets, widgets, data, notebook. dbutils.help() tells more.";
+    return "dbutils: fs, secrets, widgets, data, notebook, jobs. dbutils.help() tells more.";
   }
 }

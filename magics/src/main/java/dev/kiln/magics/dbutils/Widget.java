@@ -1,8 +1,8 @@
 package dev.kiln.magics.dbutils;
 
-import dev.kiln.home.Redactor;
 import static java.util.Objects.requireNonNull;
 
+import dev.kiln.home.Redactor;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -41,7 +41,8 @@ public record Widget(Kind kind, String name, String value, List<String> choices,
 
   /** The one choice that reads as this text once its secrets are hidden, or else the text. */
   String choiceShownAs(String text) {
-    List<String> alike = choices.stream().filter(choice -> Redactor.PROCESS.redact(choice).equals(text)).toList();
+    List<String> alike =
+        choices.stream().filter(choice -> Redactor.PROCESS.redact(choice).equals(text)).toList();
     return alike.size() == 1 ? alike.get(0) : text;
   }
 

@@ -15,7 +15,7 @@ import java.util.TreeSet;
 /** {@code dbutils.widgets}: a notebook's parameters, all of them text. Thread-safe. */
 public final class Widgets {
   private static final int MAX_CHOICES = 1024;
- private static final String HIDDEN = "[REDACTED]";
+  private static final String HIDDEN = "[REDACTED]";
 
   /** The exception that Databricks notebooks know by this name. */
   public static final class InputWidgetNotDefined extends RuntimeException {
@@ -42,7 +42,8 @@ public final class Widgets {
   /** Sets a parameter, as its input does. The value outlasts defining the parameter again. */
   public synchronized void set(String name, List<String> asShown) {
     Widget widget = byName.get(name);
-    List<String> selection = asShown.stream().map(text -> widget == null ? text : widget.choiceShownAs(text)).toList();
+    List<String> selection =
+        asShown.stream().map(text -> widget == null ? text : widget.choiceShownAs(text)).toList();
     if (widget != null && widget.selectionOf(selection).isEmpty()) {
       throw new IllegalArgumentException(
           "'"

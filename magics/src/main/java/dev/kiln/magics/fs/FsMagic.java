@@ -8,12 +8,20 @@ import dev.kiln.kernel.output.MimeBundle;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** {@code %fs}: one file command. */
-public record FsMagic(FsCommand command, Display display, PathCompleter paths) implements Magic {
+public record FsMagic(
+    FsCommand command,
+    Display display,
+    PathCompleter paths,
+    Supplier<Map<String, @Nullable Object>> variables)
+    implements Magic {
   private static final Pattern LAST_WORD =
       Pattern.compile("(?s)(?:[^\"']|\"[^\"]*+\"|'[^']*+')*+(?:[\"'](.*))?");
 
@@ -24,14 +32,20 @@ public record FsMagic(FsCommand command, Display display, PathCompleter paths) i
 
   @Override
   public String usage() {
-    return "%fs COMMAND ARGS  runs a file command on DBFS, such as ls, head, cp, mv or rm; %fs help lists them";
+    return "%fs [--with VARIABLES] COMMAND ARGS  runs a file command on DBFS, such as ls, head, cp, mv or rm; %fs help lists them";
   }
 
   @Override
   public Optional<MimeBundle> run(Code body) throws IOException {
+    return run(command, display, GivenVariables.in(body).words(variables.get()));
+  }
+
+  /** Shows a command's table, or returns its text. */
+  public static Optional<MimeBundle> run(FsCommand command, Display display, List<Words.Word> words)
+      throws IOException {
     List<MimeBundle> result = new ArrayList<>();
     command.run(
-        Words.split(body.text()),
+        words,
         new FsCommand.Results() {
           @Override
           public <T extends Record> void table(List<T> rows, Class<T> type) {

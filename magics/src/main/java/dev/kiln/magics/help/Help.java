@@ -17,7 +17,7 @@ public record Help(String module, List<List<String>> entries) {
         throw new IllegalArgumentException(
             "dbutils has no module "
                 + module
-                + ". It has fs, secrets, widgets, data and notebook.");
+                + ". It has fs, secrets, widgets, data, notebook and jobs.");
       }
       String text = new String(in.readAllBytes(), UTF_8);
       return new Help(

@@ -65,7 +65,7 @@ public record ClassPathMagic(String name, LibraryInstaller installer) implements
     if (entries.isEmpty()) {
       throw new CellFailure("UsageError", usage());
     }
-    installer.install(installer.libraries().add(entries, Resolver.Request.NONE));
+    installer.install(installer.libraries().add(entries, Resolver.Request.NONE), body);
     return entries;
   }
 

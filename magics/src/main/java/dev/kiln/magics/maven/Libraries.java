@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.kiln.dbfs.DbfsPaths;
 import dev.kiln.home.Home;
 import dev.kiln.home.Installation;
+import dev.kiln.kernel.bytecode.Rebuilds;
 import dev.kiln.kernel.loading.SharedClassLoader;
 import dev.kiln.spark.catalog.AddedDrivers;
 import java.io.FileNotFoundException;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
@@ -44,6 +46,23 @@ public final class Libraries {
   private static final String REPOSITORIES = "spark.jars.repositories";
   private static final String EXCLUDES = "spark.jars.excludes";
 
+  /**
+   * What a cell has added.
+   *
+   * @param entries for the executors
+   * @param names what is new, as the user knows it
+   * @param reloaded the names of the files that a rebuild had changed
+   */
+  record Added(List<Path> entries, List<String> names, Set<String> reloaded) {}
+
+  /**
+   * What a job must take along.
+   *
+   * @param coordinates those of each jar from a repository
+   * @param provided the libraries that were asked for, and that Kiln has itself
+   */
+  public record Used(List<Path> local, Map<Path, String> coordinates, Set<String> provided) {}
+
   /** The settings that spark-submit would act on, and a context passes over. */
   public static final Set<String> SETTINGS = Set.of(JARS, PACKAGES, REPOSITORIES, EXCLUDES);
 
@@ -56,9 +75,15 @@ public final class Libraries {
   private @Nullable List<Path> ofHome;
   private boolean triedSettings;
   private boolean hasSettings;
+  private volatile Path folder = Path.of("");
   private final Map<String, RemoteRepository> repositories = new LinkedHashMap<>();
+  private final Rebuilds rebuilds;
+  private final Set<Path> local = new LinkedHashSet<>();
+  private final Map<Path, String> coordinates = new LinkedHashMap<>();
+  private final Set<String> provided = new TreeSet<>();
 
-  public Libraries(Home home, Installation installation, SharedClassLoader loader) {
+  public Libraries(Home home, Installation installation, SharedClassLoader loader, Path scratch) {
+    rebuilds = new Rebuilds(loader, scratch);
     this.installation = installation;
     this.loader = loader;
     this.home = home;
@@ -129,7 +154,8 @@ public final class Libraries {
             .mapToObj(i -> Resolver.repository("repo-" + (i + 1), addresses.get(i)))
             .toList();
     return add(
-        files, new Resolver(false, sources, list.apply(EXCLUDES)).request(list.apply(PACKAGES)));
+            files, new Resolver(false, sources, list.apply(EXCLUDES)).request(list.apply(PACKAGES)))
+        .entries();
   }
 
   /** Those that cells have named. */
@@ -141,26 +167,69 @@ public final class Libraries {
     repositories.put(repository.getId(), repository);
   }
 
+  public synchronized Used used() {
+    return new Used(List.copyOf(local), new LinkedHashMap<>(coordinates), Set.copyOf(provided));
+  }
+
+  void addSources(Path root) {
+    loader.sources().add(root);
+  }
+
   /**
-   * Adds local jars and folders, and Maven's libraries with their dependencies, and returns what is
-   * new.
+   * Adds local jars and folders, and Maven's libraries with their dependencies. A local one that
+   * was added before is loaded again, if it has been rebuilt.
    */
-  synchronized List<Path> add(List<String> files, Resolver.Request libraries) throws IOException {
-    List<Path> jars = new ArrayList<>();
+  synchronized Added add(List<String> files, Resolver.Request libraries) throws IOException {
+    Set<Path> entries = new LinkedHashSet<>();
     for (String file : files) {
-      jars.add(localJar(file));
+      entries.add(localJar(file));
     }
+    List<Path> jars = new ArrayList<>();
     List<Path> own = installation.jarsNamed("");
     for (Artifact artifact : libraries.resolve(each -> isNew(each, own))) {
-      addedVersions.put(keyOf(artifact), artifact.getVersion());
-      jars.add(artifact.getFile().toPath());
+      Path file = artifact.getFile().toPath();
+      if (Files.isDirectory(file)) {
+        entries.add(file.toRealPath());
+      } else {
+        addedVersions.put(keyOf(artifact), artifact.getVersion());
+        coordinates.put(file, keyOf(artifact) + ":" + artifact.getVersion());
+        addSources(
+            file.resolveSibling(
+                artifact.getArtifactId() + "-" + artifact.getBaseVersion() + "-sources.jar"));
+        jars.add(file);
+      }
     }
+    Optional<Rebuilds.Reload> reload =
+        rebuilds.reload(entries.stream().filter(local::contains).toList());
+    List<Path> copies = new ArrayList<>();
+    List<Path> originals = new ArrayList<>();
+    for (Path entry : entries) {
+      if (!local.contains(entry)) {
+        copies.add(rebuilds.add(entry));
+        local.add(entry);
+        originals.add(entry);
+        addSources(
+            Path.of(
+                entry
+                    .toString()
+                    .replaceFirst("\\.jar$", "-sources.jar")
+                    .replaceFirst("/(target/classes|build/classes/java/main)$", "/src/main/java")));
+      }
+    }
+    List<String> names =
+        Stream.concat(originals.stream(), jars.stream().filter(jar -> !added.contains(jar)))
+            .map(entry -> String.valueOf(Files.isDirectory(entry) ? entry : entry.getFileName()))
+            .toList();
+    // Behind its copy, a folder gives its resources, and a jar those that its manifest names.
+    jars.addAll(
+        0, Stream.concat(copies.stream(), originals.stream().filter(Files::isDirectory)).toList());
     jars.removeIf(jar -> !added.add(jar));
-    jars.forEach(loader::addJar);
+    Stream.concat(jars.stream(), originals.stream()).distinct().forEach(loader::addJar);
+    reload.map(Rebuilds.Reload::jar).filter(added::add).ifPresent(jars::add);
     if (!jars.isEmpty()) {
       AddedDrivers.register();
     }
-    return jars;
+    return new Added(jars, names, reload.map(Rebuilds.Reload::changed).orElse(Set.of()));
   }
 
   private boolean isNew(Artifact artifact, List<Path> ownJars) {
@@ -174,6 +243,7 @@ public final class Libraries {
             .filter(Matcher::matches)
             .map(name -> name.group(1))
             .findFirst();
+    own.ifPresent(version -> provided.add(artifact.getGroupId() + "." + artifact.getArtifactId()));
     Optional<String> present =
         own.or(() -> Optional.ofNullable(addedVersions.get(keyOf(artifact))));
     present
@@ -196,10 +266,15 @@ public final class Libraries {
     return present.isEmpty();
   }
 
+  /** For a process that isn't in the notebook's folder. */
+  public void resolveAgainst(Path notebooksFolder) {
+    folder = notebooksFolder;
+  }
+
   Path fileOf(String typed) {
     return typed.startsWith("dbfs:/")
         ? Path.of(home.dbfs() + DbfsPaths.parse(typed).toUri().getPath())
-        : Path.of(typed.replaceFirst("^file:", ""));
+        : folder.resolve(typed.replaceFirst("^file:", ""));
   }
 
   private Path localJar(String typed) throws IOException {
@@ -218,7 +293,7 @@ public final class Libraries {
               name ->
                   name.endsWith(".class")
                       && !name.endsWith("module-info.class")
-                      && !added.contains(jar))
+                      && !local.contains(jar))
           .filter(name -> loader.getResource(name) != null)
           .findFirst()
           .ifPresent(

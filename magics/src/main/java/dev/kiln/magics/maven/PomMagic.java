@@ -37,7 +37,8 @@ public record PomMagic(LibraryInstaller installer, Path scratch) implements Magi
     if (text.startsWith("<")) {
       add(
           Files.writeString(
-              Files.createTempFile(scratch, "pom", ".xml"), PomFragment.complete(text)));
+              Files.createTempFile(scratch, "pom", ".xml"), PomFragment.complete(text)),
+          body);
       return Optional.empty();
     }
     List<String> words = Words.texts(text);
@@ -48,17 +49,18 @@ public record PomMagic(LibraryInstaller installer, Path scratch) implements Magi
     if (!Files.isRegularFile(pom)) {
       throw new FileNotFoundException(words.get(0) + " does not exist.");
     }
-    add(pom);
+    add(pom, body);
     return Optional.empty();
   }
 
-  private void add(Path pom) throws IOException, InterruptedException {
+  private void add(Path pom, Code cell) throws IOException, InterruptedException {
     installer.install(
         installer
             .libraries()
             .add(
                 List.of(),
                 new Resolver(false, installer.libraries().repositories(), List.of())
-                    .requestFor(pom)));
+                    .requestFor(pom)),
+        cell);
   }
 }

@@ -33,13 +33,17 @@ import org.eclipse.aether.repository.WorkspaceReader;
 import org.eclipse.aether.repository.WorkspaceRepository;
 import org.eclipse.aether.resolution.ArtifactDescriptorRequest;
 import org.eclipse.aether.resolution.ArtifactDescriptorResult;
+import org.eclipse.aether.resolution.ArtifactRequest;
+import org.eclipse.aether.resolution.ArtifactResolutionException;
 import org.eclipse.aether.resolution.ArtifactResult;
 import org.eclipse.aether.resolution.DependencyRequest;
 import org.eclipse.aether.util.artifact.ArtifactIdUtils;
 import org.eclipse.aether.util.artifact.JavaScopes;
+import org.eclipse.aether.util.artifact.SubArtifact;
 import org.eclipse.aether.util.filter.DependencyFilterUtils;
 import org.eclipse.aether.util.repository.SimpleArtifactDescriptorPolicy;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /**
  * Resolves libraries with Maven's own resolver, under the user's Maven settings.
@@ -50,6 +54,10 @@ import org.jspecify.annotations.Nullable;
 record Resolver(boolean offline, List<RemoteRepository> repositories, List<String> excluded) {
   /** Stands for a POM that is a local file. */
   private static final Artifact LOCAL_POM = new DefaultArtifact("notebook:local:pom:1");
+
+  /** What a project leaves to its cluster, in whichever version. */
+  private static final String OF_SPARK =
+      "org\\.apache\\.(spark|hadoop|iceberg)|org\\.scala-lang.*|io\\.delta";
 
   /** Libraries that are yet to be resolved. */
   interface Request {
@@ -93,30 +101,92 @@ record Resolver(boolean offline, List<RemoteRepository> repositories, List<Strin
     Roots roots =
         (maven, session, sources) -> {
           session.setWorkspaceReader(new LocalPom(pom.toAbsolutePath().toFile()));
-          session.setArtifactDescriptorPolicy(new SimpleArtifactDescriptorPolicy(false, false));
-          ArtifactDescriptorResult project =
-              maven.readArtifactDescriptor(
-                  session, new ArtifactDescriptorRequest(LOCAL_POM, sources, null));
-          List<Dependency> needed =
-              project.getDependencies().stream()
-                  .filter(each -> !each.getScope().equals(JavaScopes.TEST))
-                  .map(each -> each.setScope(JavaScopes.RUNTIME).setOptional(false))
-                  .toList();
-          List<RemoteRepository> own =
-              maven.newResolutionRepositories(session, project.getRepositories());
-          return new CollectRequest(
-              needed,
-              project.getManagedDependencies(),
-              Stream.concat(
-                      sources.stream(),
-                      own.stream()
-                          .filter(
-                              each ->
-                                  sources.stream()
-                                      .noneMatch(known -> known.getId().equals(each.getId()))))
-                  .toList());
+          return dependenciesOf(List.of(LOCAL_POM), any -> true, maven, session, sources);
         };
     return wanted -> resolve(roots, wanted);
+  }
+
+  /** A project's folders of classes, with those of its modules, and their dependencies. */
+  Request requestForProject(Path pom, LibraryInstaller installer) {
+    return wanted -> {
+      List<Project> read = new ArrayList<>();
+      Roots roots =
+          (maven, session, sources) -> {
+            Project project = new Project(pom, new ParentPoms(maven, session, sources));
+            read.add(project);
+            session.setWorkspaceReader(project);
+            return dependenciesOf(
+                project.poms(),
+                each ->
+                    !each.getScope().equals(JavaScopes.PROVIDED)
+                        || !each.getArtifact().getGroupId().matches(OF_SPARK),
+                maven,
+                session,
+                sources);
+          };
+      List<Artifact> needed =
+          resolve(roots, artifact -> read.get(0).has(artifact) || wanted.test(artifact));
+      List<Artifact> all = Stream.concat(read.get(0).classes().stream(), needed.stream()).toList();
+      read.get(0)
+          .review(all, installer.kernel().output()::warn)
+          .forEach(installer.libraries()::addSources);
+      return all;
+    };
+  }
+
+  /**
+   * Also fetches the sources of what a request gives, for their Javadoc, where a repository has
+   * them.
+   */
+  Request withSources(Request libraries) {
+    return wanted -> {
+      List<Artifact> found = libraries.resolve(wanted);
+      Roots fetching =
+          (maven, session, sources) -> {
+            try {
+              maven.resolveArtifacts(
+                  session,
+                  found.stream()
+                      .filter(each -> each.getFile().isFile())
+                      .map(
+                          each ->
+                              new ArtifactRequest(
+                                  new SubArtifact(each, "sources", "jar"), sources, null))
+                      .toList());
+            } catch (ArtifactResolutionException e) {
+              LoggerFactory.getLogger(Resolver.class).debug("Not every library has its sources", e);
+            }
+            return new CollectRequest();
+          };
+      resolve(fetching, any -> false);
+      return found;
+    };
+  }
+
+  private static CollectRequest dependenciesOf(
+      List<Artifact> poms,
+      Predicate<Dependency> wanted,
+      RepositorySystem maven,
+      DefaultRepositorySystemSession session,
+      List<RemoteRepository> sources)
+      throws RepositoryException {
+    session.setArtifactDescriptorPolicy(new SimpleArtifactDescriptorPolicy(false, false));
+    CollectRequest all = new CollectRequest().setRepositories(new ArrayList<>(sources));
+    for (Artifact pom : poms) {
+      ArtifactDescriptorResult project =
+          maven.readArtifactDescriptor(session, new ArtifactDescriptorRequest(pom, sources, null));
+      project.getDependencies().stream()
+          .filter(each -> !each.getScope().equals(JavaScopes.TEST) && wanted.test(each))
+          .forEach(each -> all.addDependency(each.setScope(JavaScopes.RUNTIME).setOptional(false)));
+      project.getManagedDependencies().forEach(all::addManagedDependency);
+      maven.newResolutionRepositories(session, project.getRepositories()).stream()
+          .filter(
+              each ->
+                  all.getRepositories().stream()
+                      .noneMatch(known -> known.getId().equals(each.getId())))
+          .forEach(all::addRepository);
+    }
+    return all;
   }
 
   private record LocalPom(File file) implements WorkspaceReader {
@@ -141,7 +211,8 @@ record Resolver(boolean offline, List<RemoteRepository> repositories, List<Strin
     if (!coordinates.matches("[\\w.-]+(:[\\w.-]+){1,3}:[\\w.+,()\\[\\]-]+")) {
       throw new CellFailure(
           "UsageError",
-          coordinates + " is neither group:artifact:version nor the path of a .jar file.");
+          coordinates
+              + " is neither group:artifact:version nor the path of a .jar file or a pom.xml.");
     }
     return new DefaultArtifact(coordinates);
   }

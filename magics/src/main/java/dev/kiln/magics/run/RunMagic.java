@@ -17,6 +17,27 @@ import java.util.Optional;
 
 /** {@code %run}: runs another notebook's cells here, so that its definitions stay. */
 public record RunMagic(Kernel kernel, CallStack stack, Widgets widgets) implements Magic {
+  private static final String USAGE =
+      "%run ./NOTEBOOK [$name=\"value\" ...]  runs a notebook in this one, with values for its widgets";
+
+  /** The notebook that a cell names, and the values for its widgets. */
+  public record Call(String path, Map<String, String> arguments) {
+    public static Call in(Code body) {
+      List<String> words = Words.texts(body.text());
+      if (words.isEmpty()
+          || !words.stream().skip(1).allMatch(word -> word.matches("(?s)\\$[^=]+=.*"))) {
+        throw new CellFailure(
+            "UsageError", USAGE + ". It stands alone in its cell; quote a path that has blanks.");
+      }
+      Map<String, String> arguments = new LinkedHashMap<>();
+      words.stream()
+          .skip(1)
+          .map(word -> word.substring(1).split("=", 2))
+          .forEach(pair -> arguments.put(pair[0], pair[1]));
+      return new Call(words.get(0), arguments);
+    }
+  }
+
   @Override
   public String name() {
     return "run";
@@ -24,24 +45,14 @@ public record RunMagic(Kernel kernel, CallStack stack, Widgets widgets) implemen
 
   @Override
   public String usage() {
-    return "%run ./NOTEBOOK [$name=\"value\" ...]  runs a notebook in this one, with values for its widgets";
+    return USAGE;
   }
 
   @Override
   public Optional<MimeBundle> run(Code body) throws Exception {
-    List<String> words = Words.texts(body.text());
-    if (words.isEmpty()
-        || !words.stream().skip(1).allMatch(word -> word.matches("(?s)\\$[^=]+=.*"))) {
-      throw new CellFailure(
-          "UsageError", usage() + ". It stands alone in its cell; quote a path that has blanks.");
-    }
-    Map<String, String> arguments = new LinkedHashMap<>();
-    words.stream()
-        .skip(1)
-        .map(word -> word.substring(1).split("=", 2))
-        .forEach(pair -> arguments.put(pair[0], pair[1]));
-    CallStack.Target target = stack.resolve(words.get(0));
-    Runnable restore = widgets.pass(arguments);
+    Call call = Call.in(body);
+    CallStack.Target target = stack.resolve(call.path());
+    Runnable restore = widgets.pass(call.arguments());
     try {
       runAll(target, kernel, stack);
       return Optional.empty();

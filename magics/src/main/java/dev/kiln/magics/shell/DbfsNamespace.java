@@ -28,7 +28,9 @@ public final class DbfsNamespace {
 
   /** Whether the machine's own {@code /dbfs} is the home's, as in Kiln's Docker image. */
   public boolean isNeedless() throws IOException {
-    return Files.exists(Path.of("/dbfs")) && Files.isSameFile(Path.of("/dbfs"), dbfs);
+    // Spelt so, it is not the /dbfs that the kernel's own JVM is given.
+    Path ofMachine = Path.of("/./dbfs");
+    return Files.exists(ofMachine) && Files.isSameFile(ofMachine, dbfs);
   }
 
   /** The words to put before the command that runs a script, or empty where it can't have one. */

@@ -5,13 +5,16 @@ import static java.util.stream.Collectors.joining;
 import dev.kiln.dbfs.DbfsFolder;
 import dev.kiln.home.Home;
 import dev.kiln.home.Installation;
+import dev.kiln.kernel.Kernel;
 import dev.kiln.kernel.Magic;
 import dev.kiln.kernel.cell.CellFailure;
 import dev.kiln.kernel.cell.Code;
 import dev.kiln.kernel.cell.Completions;
 import dev.kiln.kernel.cell.Interruption;
+import dev.kiln.kernel.eval.JavaEvaluator;
 import dev.kiln.kernel.output.MimeBundle;
 import dev.kiln.kernel.output.Output;
+import dev.kiln.magics.fs.GivenVariables;
 import dev.kiln.magics.fs.PathCompleter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -28,23 +31,26 @@ import org.jspecify.annotations.Nullable;
 /** {@code %sh} and {@code !}: a fresh bash in the notebook's folder. */
 public final class ShellMagic implements Magic {
   private static final Pattern OPTIONS =
-      Pattern.compile("(?:[ \\t]*+(?:(-e)|(--no-namespace))(?=\\s|$))*");
+      Pattern.compile(
+          "(?:[ \\t]*+(?:(-e)|(--no-namespace)|(--with[ =]\\w+(?:, *\\w+)*))(?=\\s|$))*");
   private static final String DBFS = "/dbfs";
 
   private final Home home;
   private final Installation installation;
   private final Path scratch;
   private final Output output;
+  private final JavaEvaluator java;
   private final PathCompleter paths;
   private final DbfsNamespace namespace;
   private @Nullable Path plainRoot;
 
   public ShellMagic(
-      Home home, Installation installation, Path scratch, Output output, PathCompleter paths) {
+      Home home, Installation installation, Path scratch, Kernel kernel, PathCompleter paths) {
     this.installation = installation;
     this.home = home;
     this.scratch = scratch;
-    this.output = output;
+    this.output = kernel.output();
+    this.java = kernel.java();
     this.paths = paths;
     this.namespace = new DbfsNamespace(home.dbfs(), scratch);
   }
@@ -56,13 +62,17 @@ public final class ShellMagic implements Magic {
 
   @Override
   public String usage() {
-    return "%sh [-e] [--no-namespace] SCRIPT, or !SCRIPT  runs bash, where /dbfs is DBFS; -e stops at the first failure";
+    return "%sh [-e] [--no-namespace] [--with VARIABLES] SCRIPT, or !SCRIPT  runs bash, where /dbfs is DBFS; -e stops at the first failure";
   }
 
   @Override
   public Optional<MimeBundle> run(Code body) throws IOException, InterruptedException {
     MatchResult options = OPTIONS.matcher(body.text()).results().findFirst().orElseThrow();
     boolean strict = options.group(1) != null;
+    Map<String, String> given =
+        options.group(3) == null
+            ? Map.of()
+            : GivenVariables.in(body.from(options.start(3))).texts(java.values());
     DbfsFolder folder = new DbfsFolder(home);
     List<String> stores = folder.outOfReach();
     String script = body.text().substring(options.end()).replace("\r\n", "\n");
@@ -85,7 +95,8 @@ public final class ShellMagic implements Magic {
       command.addAll(
           List.of(
               "bash", strict ? "-ec" : "-c", "eval \"$(shift $#; cat \"$KILN_CELL\")\"", "%sh"));
-      int status = ShellProcess.run(command, environment -> prepare(environment, file), symptoms);
+      int status =
+          ShellProcess.run(command, environment -> prepare(environment, file, given), symptoms);
       if (inNamespace && symptoms.seen()) {
         output.warn(NamespaceSymptoms.ADVICE);
       }
@@ -119,7 +130,9 @@ public final class ShellMagic implements Magic {
         : Completions.none(typed.end());
   }
 
-  private static void prepare(Map<String, String> environment, Path script) {
+  private static void prepare(
+      Map<String, String> environment, Path script, Map<String, String> given) {
+    environment.putAll(given);
     environment.put("KILN_CELL", script.toString());
     // The kernel's Spark home is of no use to a spark-submit that the script might call.
     environment.remove("SPARK_HOME");

@@ -21,13 +21,18 @@ final class WidgetStatements {
 
   private WidgetStatements() {}
 
+  static boolean isOne(SqlStatement statement) {
+    List<Token> words = statement.words();
+    return words.size() >= 2
+        && words.get(1).is("WIDGET")
+        && (words.get(0).is("CREATE") || words.get(0).is("REMOVE"));
+  }
+
   /** Carries the statement out if it is one of these. */
   static boolean run(
       SqlStatement statement, Widgets widgets, Function<SqlStatement, Dataset<Row>> query) {
     List<Token> words = statement.words();
-    if (words.size() < 2
-        || !words.get(1).is("WIDGET")
-        || !(words.get(0).is("CREATE") || words.get(0).is("REMOVE"))) {
+    if (!isOne(statement)) {
       return false;
     }
     if (words.get(0).is("REMOVE")) {

@@ -14,6 +14,7 @@ import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerEvent;
 import org.apache.spark.scheduler.SparkListenerJobEnd;
 import org.apache.spark.scheduler.SparkListenerJobStart;
+import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /** Ties each Spark job to its notebook's running cell. */
@@ -23,6 +24,7 @@ public final class Jobs extends SparkListener implements HookedSparkContext.JobH
   private static final String INTERRUPTED = "because the cell was interrupted";
 
   private static final String NO_JOBS = "kiln.noJobs";
+  private static final String OF_NO_CELL = "kiln.ofNoCell";
 
   private final AtomicLong submissions = new AtomicLong();
   private final Supplier<Optional<JobGroup>> groupOfThread;
@@ -59,6 +61,15 @@ public final class Jobs extends SparkListener implements HookedSparkContext.JobH
     context.cancelJobsWithTag(tag, INTERRUPTED);
   }
 
+  /**
+   * Marks the calling thread's jobs as no cell's: they show no progress, and no interrupt cancels
+   * them.
+   */
+  public static SparkSession apartFromCells(SparkSession session) {
+    session.sparkContext().setLocalProperty(OF_NO_CELL, "true");
+    return session;
+  }
+
   /** Runs work that must be quick, such as completion: it fails where it would start a job. */
   public static <T> T forbidden(SparkContext context, Supplier<T> work) {
     // A local property, since Spark hands those on to the threads that run a query's stages.
@@ -77,7 +88,8 @@ public final class Jobs extends SparkListener implements HookedSparkContext.JobH
     }
     List<String> tags = groupOfThread.get().map(JobGroup::tags).orElse(List.of());
     String ownTag = "kiln-job-" + submissions.incrementAndGet();
-    if (context.getLocalProperty(STREAMING_QUERY) == null) {
+    if (context.getLocalProperty(STREAMING_QUERY) == null
+        && context.getLocalProperty(OF_NO_CELL) == null) {
       tags.forEach(context::addJobTag);
       context.addJobTag(ownTag);
       context.setInterruptOnCancel(true);

@@ -158,9 +158,15 @@ final class SparkSettings {
     conf.set("spark.databricks.delta.snapshotPartitions", "4");
     conf.set("spark.master.rest.enabled", "false");
     // As on the driver, whatever the workers' own locale and time zone.
-    conf.set(
-        "spark.executor.defaultJavaOptions",
-        "-Dfile.encoding=UTF-8 -Duser.timezone=" + ZoneId.systemDefault().getId());
+    String options = "-Dfile.encoding=UTF-8 -Duser.timezone=" + ZoneId.systemDefault().getId();
+    if (master.startsWith("local-cluster")) {
+      // Their /dbfs. Workers elsewhere don't have the jar, and would not start.
+      options +=
+          " \"-javaagent:%s\""
+              .formatted(Installation.current().jarsNamed("dev.kiln.kiln-workspace").get(0));
+      conf.set("spark.executorEnv.DBFS_ROOT", home.dbfs().toString());
+    }
+    conf.set("spark.executor.defaultJavaOptions", options);
     conf.set("spark.executorEnv.LC_ALL", "C.UTF-8");
   }
 

@@ -30,7 +30,7 @@ record CsvDialect(String separator, char escape, int skippedLines, boolean split
   private static final List<String> SEPARATORS = List.of(",", ";", "\t", "|");
   private static final Pattern DECLARED = Pattern.compile("(?i)\"?sep=(.)\"?[,;]*");
   private static final Pattern OF_SPARK = Pattern.compile("/part-\\d+-[^/]*[-.]c\\d+\\.csv[^/]*$");
-private static final int SAMPLE_CHARS = 1 << 20;
+  private static final int SAMPLE_CHARS = 1 << 20;
 
   /** How well a separator makes a table of a sample. */
   private record Fit(String separator, long rows, int columns) {}
@@ -64,7 +64,9 @@ private static final int SAMPLE_CHARS = 1 << 20;
                           : separatorOf(String.join("\n", sample), file, options));
       return new CsvDialect(
           separator,
-          options.character("escape").orElse(OF_SPARK.matcher(file.file()).find() ? '\\' : quoteOf(options)),
+          options
+              .character("escape")
+              .orElse(OF_SPARK.matcher(file.file()).find() ? '\\' : quoteOf(options)),
           skipped + (declares ? 1 : 0),
           text.isSplittable());
     }
@@ -75,9 +77,10 @@ private static final int SAMPLE_CHARS = 1 << 20;
   }
 
   /** Spreadsheets double a quote, and Spark puts a backslash before it. */
- CsvDialect withOtherEscape(ReadOptions options) {
- return new CsvDialect(separator, escape == '\\' ? quoteOf(options) : '\\', skippedLines, splittable);
- }
+  CsvDialect withOtherEscape(ReadOptions options) {
+    return new CsvDialect(
+        separator, escape == '\\' ? quoteOf(options) : '\\', skippedLines, splittable);
+  }
 
   CsvParserSettings settings(ReadOptions options) {
     CsvParserSettings settings = new CsvParserSettings();

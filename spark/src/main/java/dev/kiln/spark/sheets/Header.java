@@ -1,6 +1,5 @@
 package dev.kiln.spark.sheets;
 
-import java.util.stream.Stream;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -14,6 +13,7 @@ import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -26,8 +26,12 @@ import org.jspecify.annotations.Nullable;
 record Header(int rows, List<String> names) implements Serializable {
   static final int SAMPLE_ROWS = 200;
 
-/** What a row seems to hold, by the values below it. */
-private enum Look { NAMES, VALUES, UNKNOWN }
+  /** What a row seems to hold, by the values below it. */
+  private enum Look {
+    NAMES,
+    VALUES,
+    UNKNOWN
+  }
 
   /** Takes the names in the schema that the user gave, if any. */
   static Header of(
@@ -43,7 +47,7 @@ private enum Look { NAMES, VALUES, UNKNOWN }
     boolean isPlaced = options.get("skipRows").isPresent() || options.get("range").isPresent();
     int first = firstFilled(sample);
     Speller speller = new Speller(options);
- int at = isPlaced ? first : pastWideTitle(sample, positionIn(sample), speller);
+    int at = isPlaced ? first : pastWideTitle(sample, positionIn(sample), speller);
     if (at == sample.size()) {
       if (at == SAMPLE_ROWS) {
         throw file.problem(
@@ -53,18 +57,28 @@ private enum Look { NAMES, VALUES, UNKNOWN }
     }
     List<String> names =
         Arrays.stream(sample.get(at)).filter(Objects::nonNull).map(String::strip).toList();
-    
+
     Look look = lookOf(sample, at, speller);
     if (at > first) {
       @Nullable String[] above = sample.get(first);
-      boolean mayBeHeader = filledIn(above) > 1 || (at == first + 1 && widthOf(above) == 1 && !StringUtils.containsWhitespace(above[0]));
+      boolean mayBeHeader =
+          filledIn(above) > 1
+              || (at == first + 1
+                  && widthOf(above) == 1
+                  && !StringUtils.containsWhitespace(above[0]));
       if (look == Look.VALUES || (look == Look.UNKNOWN && mayBeHeader)) {
-        throw file.problem("has rows that are wider than its first, so the header could be %s or %s. Set skipRows to the number of rows above it."
-            .formatted(quoted(above), quoted(sample.get(at))));
+        throw file.problem(
+            "has rows that are wider than its first, so the header could be %s or %s. Set skipRows to the number of rows above it."
+                .formatted(quoted(above), quoted(sample.get(at))));
       }
-      notify.accept("%s: the header is %s, and what stands above it is left out. To choose another row, set skipRows.".formatted(file.file(), quoted(sample.get(at))));
+      notify.accept(
+          "%s: the header is %s, and what stands above it is left out. To choose another row, set skipRows."
+              .formatted(file.file(), quoted(sample.get(at))));
     } else if (given.isEmpty() && look == Look.VALUES) {
-      throw file.problem("starts with a row that looks like data: " + quoted(sample.get(at)) + ". Set header => false, or header => true if these are names.");
+      throw file.problem(
+          "starts with a row that looks like data: "
+              + quoted(sample.get(at))
+              + ". Set header => false, or header => true if these are names.");
     }
     if (schema.isEmpty()
         || schema.stream().anyMatch(wanted -> names.stream().anyMatch(wanted::equalsIgnoreCase))) {
@@ -147,12 +161,22 @@ private enum Look { NAMES, VALUES, UNKNOWN }
         .orElse(sample.size());
   }
 
-  /** A title may be as wide as the table. It then stands apart, above a row that is plainly of names. */
+  /**
+   * A title may be as wide as the table. It then stands apart, above a row that is plainly of
+   * names.
+   */
   private static int pastWideTitle(List<@Nullable String[]> sample, int at, Speller speller) {
-    int next = at + 1 < sample.size() ? at + 1 + firstFilled(sample.subList(at + 1, sample.size())) : at;
-    return next > at + 1 && next < sample.size() && lookOf(sample, next, speller) == Look.NAMES
-        && filledIn(sample.get(next)) >= filledIn(sample.get(at))
-        && Arrays.stream(sample.get(next)).filter(StringUtils::isNotEmpty).allMatch(text -> speller.kindOf(text).isEmpty()) ? next : at;
+    int next =
+        at + 1 < sample.size() ? at + 1 + firstFilled(sample.subList(at + 1, sample.size())) : at;
+    return next > at + 1
+            && next < sample.size()
+            && lookOf(sample, next, speller) == Look.NAMES
+            && filledIn(sample.get(next)) >= filledIn(sample.get(at))
+            && Arrays.stream(sample.get(next))
+                .filter(StringUtils::isNotEmpty)
+                .allMatch(text -> speller.kindOf(text).isEmpty())
+        ? next
+        : at;
   }
 
   /** One word above a column of values makes it names. Years may be names too. */
@@ -161,9 +185,18 @@ private enum Look { NAMES, VALUES, UNKNOWN }
     for (int i = 0; i < sample.get(at).length; i++) {
       int column = i;
       String text = sample.get(at)[i];
-      List<Optional<Kind>> below = sample.stream().skip(at + 1L).map(row -> column < row.length ? row[column] : null)
-          .filter(StringUtils::isNotEmpty).limit(20).map(speller::kindOf).distinct().toList();
-      if (text != null && !text.isEmpty() && (below.isEmpty() || (below.size() == 1 && below.get(0).isPresent()))) {
+      List<Optional<Kind>> below =
+          sample.stream()
+              .skip(at + 1L)
+              .map(row -> column < row.length ? row[column] : null)
+              .filter(StringUtils::isNotEmpty)
+              .limit(20)
+              .map(speller::kindOf)
+              .distinct()
+              .toList();
+      if (text != null
+          && !text.isEmpty()
+          && (below.isEmpty() || (below.size() == 1 && below.get(0).isPresent()))) {
         Optional<Kind> own = speller.kindOf(text);
         if (!below.isEmpty() && !below.contains(own)) {
           return Look.NAMES;
@@ -179,8 +212,8 @@ private enum Look { NAMES, VALUES, UNKNOWN }
     written.addAll(names);
     Map<String, Integer> seen = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     // Spark has a use for these.
- Stream.of("_metadata", RowSource.CORRUPT).forEach(name -> seen.put(name, 1));
- List<String> distinct = new ArrayList<>();
+    Stream.of("_metadata", RowSource.CORRUPT).forEach(name -> seen.put(name, 1));
+    List<String> distinct = new ArrayList<>();
     for (String name : names) {
       String own = name;
       if (!name.isEmpty() && seen.putIfAbsent(name, 1) != null) {

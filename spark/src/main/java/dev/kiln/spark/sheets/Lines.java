@@ -1,7 +1,5 @@
 package dev.kiln.spark.sheets;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -12,6 +10,8 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.StringWriter;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -68,12 +68,14 @@ public record Lines(ReadOptions options, boolean isJson, Set<String> splittable)
         isJson && part.isWhole() && !hasRecordsInLines(lines) ? JSON.createParser(lines) : null;
     return new Rows() {
       private final Deque<String> ofLine = new ArrayDeque<>();
-private long left = options.count("maxRows").map(Long::valueOf).orElse(Long.MAX_VALUE);
+      private long left = options.count("maxRows").map(Long::valueOf).orElse(Long.MAX_VALUE);
 
       @Override
       public @Nullable String @Nullable [] next() throws IOException {
         String value =
-            left-- <= 0 ? null : documents != null ? nextRecord(documents, part) : nextLine(lines, ofLine, part);
+            left-- <= 0
+                ? null
+                : documents != null ? nextRecord(documents, part) : nextLine(lines, ofLine, part);
         text.endRow();
         return value == null ? null : columns.isEmpty() ? new String[0] : new String[] {value};
       }
@@ -85,15 +87,20 @@ private long left = options.count("maxRows").map(Long::valueOf).orElse(Long.MAX_
     };
   }
 
-  /** Spark would take a line's first record, and pass over any others. Those wait in {@code rest}. */
-  private @Nullable String nextLine(BufferedReader lines, Deque<String> rest, FilePart file) throws IOException {
+  /**
+   * Spark would take a line's first record, and pass over any others. Those wait in {@code rest}.
+   */
+  private @Nullable String nextLine(BufferedReader lines, Deque<String> rest, FilePart file)
+      throws IOException {
     while (rest.isEmpty()) {
       String line = lines.readLine();
       if (line == null || !isJson || isAtMostOneObject(line.strip())) {
         return line;
       }
       try (JsonParser records = JSON.createParser(line)) {
-        for (String record = nextRecord(records, file); record != null; record = nextRecord(records, file)) {
+        for (String record = nextRecord(records, file);
+            record != null;
+            record = nextRecord(records, file)) {
           rest.add(record);
         }
       } catch (IllegalArgumentException e) {

@@ -36,7 +36,8 @@ final class Numbers {
     if (end == start) {
       return text.length() <= 9 && NOT_FINITE.contains(text.toLowerCase(Locale.ROOT)) ? text : null;
     }
-    boolean isCode = (digits > 1 && text.charAt(start) == '0') || (sign == '+' && !marked && !grouped);
+    boolean isCode =
+        (digits > 1 && text.charAt(start) == '0') || (sign == '+' && !marked && !grouped);
     // Blanks also stand in telephone numbers, and points in IP addresses.
     boolean isGroupedCode =
         grouped

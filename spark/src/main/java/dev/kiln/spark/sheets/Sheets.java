@@ -1,8 +1,5 @@
 package dev.kiln.spark.sheets;
 
-import java.util.stream.Collectors;
-import java.util.Set;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -12,9 +9,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -41,7 +41,11 @@ public final class Sheets implements RowSource {
     survey.sheets.forEach(
         (file, sheet) -> sheets.put(file, distinct.computeIfAbsent(sheet, same -> same)));
     survey.notes.forEach(notify);
-    Set<String> separators = distinct.keySet().stream().flatMap(sheet -> Stream.ofNullable(sheet.dialect())).map(CsvDialect::separator).collect(Collectors.toSet());
+    Set<String> separators =
+        distinct.keySet().stream()
+            .flatMap(sheet -> Stream.ofNullable(sheet.dialect()))
+            .map(CsvDialect::separator)
+            .collect(Collectors.toSet());
     Typing typing =
         new Typing(
             request.format().equals("excel")
@@ -92,7 +96,7 @@ public final class Sheets implements RowSource {
         }
         @Nullable String[] values = new String[positions.length];
         if (sheet.isBroken(row)) {
-          
+
           if (columns.contains(CORRUPT)) {
             values[columns.indexOf(CORRUPT)] =
                 String.join(

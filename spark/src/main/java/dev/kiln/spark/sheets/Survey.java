@@ -65,7 +65,8 @@ public final class Survey implements Serializable {
     } catch (RuntimeException e) {
       // A damaged workbook can make its library throw anything.
       String message = String.valueOf(e.getMessage());
-      survey.problem = message.startsWith(part.file()) ? message : part.file() + " can't be read: " + message;
+      survey.problem =
+          message.startsWith(part.file()) ? message : part.file() + " can't be read: " + message;
     }
     return survey;
   }

@@ -1,6 +1,5 @@
 package dev.kiln.spark.sheets;
 
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -8,6 +7,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
@@ -27,10 +27,10 @@ public final class Typing {
     COMMA,
     UNKNOWN,
 
-/** The files are of several kinds, so one's values prove nothing of another's. */
-MIXED,
+    /** The files are of several kinds, so one's values prove nothing of another's. */
+    MIXED,
 
-/** As in a workbook. */
+    /** As in a workbook. */
     ONLY_POINT
   }
 
@@ -52,10 +52,10 @@ MIXED,
   }
 
   static DecimalMark markOf(Collection<ColumnProfile> columns, Set<String> separators) {
- if (separators.size() > 1) {
- return DecimalMark.MIXED;
- }
- boolean hasSemicolons = separators.contains(";");
+    if (separators.size() > 1) {
+      return DecimalMark.MIXED;
+    }
+    boolean hasSemicolons = separators.contains(";");
     List<Tally> numbers =
         columns.stream()
             .flatMap(column -> column.likeliest().stream())
@@ -107,7 +107,7 @@ MIXED,
           ? new Typed(field(column, DataTypes.StringType), null)
           : text(
               column,
-              "'%s' is no %s. If it means that there is none, set nullValue."
+              "'%s' is no %s. If it stands for a missing value, set nullValue to it."
                   .formatted(tally.misfit, tally.kind.noun));
     }
     if (tally.isMixed()) {
@@ -128,9 +128,9 @@ MIXED,
                       && (!tally.respelled || tally.onlyAmerican > 0 || tally.ambiguous == null));
     }
     if (usual == DecimalMark.MIXED && tally.ambiguous != null) {
- return Optional.empty();
- }
- if (tally.ambiguous == null
+      return Optional.empty();
+    }
+    if (tally.ambiguous == null
         || (!tally.isMixed() && tally.onlyAmerican + tally.onlyEuropean > 0)) {
       return Optional.of(tally.onlyEuropean > tally.onlyAmerican);
     }

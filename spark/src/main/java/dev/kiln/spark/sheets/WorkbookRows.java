@@ -1,10 +1,10 @@
 package dev.kiln.spark.sheets;
 
-import com.github.pjfanning.xlsx.impl.StreamingCell;
 import static java.util.Objects.requireNonNullElse;
 
 import com.github.pjfanning.xlsx.SharedStringsImplementationType;
 import com.github.pjfanning.xlsx.StreamingReader;
+import com.github.pjfanning.xlsx.impl.StreamingCell;
 import com.google.common.base.Splitter;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.PeekingIterator;
@@ -170,7 +170,10 @@ final class WorkbookRows implements Rows {
       case NUMERIC -> numberOf(cell);
       case STRING -> cell.getStringCellValue().strip();
       case BOOLEAN -> String.valueOf(cell.getBooleanCellValue());
-      case ERROR -> cell instanceof StreamingCell streamed ? streamed.getStringCellValue().replace("ERROR:", "").strip() : FormulaError.forInt(cell.getErrorCellValue()).getString();
+      case ERROR ->
+          cell instanceof StreamingCell streamed
+              ? streamed.getStringCellValue().replace("ERROR:", "").strip()
+              : FormulaError.forInt(cell.getErrorCellValue()).getString();
       default -> {
         if (isFormula) {
           throw unsaved(cell);
@@ -181,16 +184,19 @@ final class WorkbookRows implements Rows {
   }
 
   private IllegalArgumentException unsaved(Cell cell) {
-    return file.problem("has no saved value in " + cell.getAddress() + ". Open it in a spreadsheet program, and save it there.");
+    return file.problem(
+        "has no saved value in "
+            + cell.getAddress()
+            + ". Open it in a spreadsheet program, and save it there.");
   }
 
   private String numberOf(Cell cell) {
     double value;
- try {
- value = cell.getNumericCellValue();
- } catch (NumberFormatException e) {
- throw unsaved(cell);
- }
+    try {
+      value = cell.getNumericCellValue();
+    } catch (NumberFormatException e) {
+      throw unsaved(cell);
+    }
     CellStyle style = cell.getCellStyle();
     String format = style == null ? "" : requireNonNullElse(style.getDataFormatString(), "");
     if (style != null && value >= 0 && DateUtil.isADateFormat(style.getDataFormat(), format)) {

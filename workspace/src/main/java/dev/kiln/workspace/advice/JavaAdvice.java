@@ -1,19 +1,23 @@
 package dev.kiln.workspace.advice;
 
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import dev.kiln.home.Home;
 import dev.kiln.kernel.errors.ErrorAdvice;
+import dev.kiln.kernel.imports.ImportCandidates;
+import dev.kiln.kernel.libraries.ClassPath;
+import dev.kiln.kernel.source.CompileError;
 import dev.kiln.kernel.source.CompileFailure;
 import java.io.NotSerializableException;
-import java.util.Map;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Hints for the mistakes that Java makes easy on Spark. */
 public final class JavaAdvice implements ErrorAdvice {
-  private static final Pattern AMBIGUOUS = Pattern.compile("reference to (\\w+) is ambiguous");
+
   private static final Pattern UNTYPED_UDF =
       Pattern.compile(
           "\\buda?f\\s*\\(\\s*(\\w+\\s*->|\\(\\s*\\w+\\s*(,\\s*\\w+\\s*)*\\)\\s*->|[\\w.]+::)");
@@ -21,23 +25,14 @@ public final class JavaAdvice implements ErrorAdvice {
       Pattern.compile("\\budf\\s*\\(\\s*\\([^)]*\\b(int|long|double|float|boolean|short|byte)\\s");
   private static final Pattern TWO_VERSIONS =
       Pattern.compile("(?m)types: (\\S+) cannot be converted to \\1$");
-  private static final Map<String, String> CASTS =
-      Map.of(
-          "map", "MapFunction<In, Out>",
-          "groupByKey", "MapFunction<In, Key>",
-          "mapValues", "MapFunction<In, Out>",
-          "filter", "FilterFunction<In>",
-          "flatMap", "FlatMapFunction<In, Out>",
-          "mapPartitions", "MapPartitionsFunction<In, Out>",
-          "mapGroups", "MapGroupsFunction<Key, In, Out>",
-          "foreach", "ForeachFunction<In>",
-          "foreachPartition", "ForeachPartitionFunction<In>",
-          "reduce", "ReduceFunction<In>");
+  private static final int MAX_IMPORTS = 5;
 
   private final Home home;
+  private final ClassPath libraries;
 
-  public JavaAdvice(Home home) {
+  public JavaAdvice(Home home, ClassPath libraries) {
     this.home = home;
+    this.libraries = libraries;
   }
 
   @Override
@@ -58,7 +53,7 @@ public final class JavaAdvice implements ErrorAdvice {
     return Optional.empty();
   }
 
-  private static Optional<String> compileHint(CompileFailure failure) {
+  private Optional<String> compileHint(CompileFailure failure) {
     String message = requireNonNullElse(failure.getMessage(), "");
     if (UNTYPED_UDF.matcher(failure.source()).find()) {
       return Optional.of(
@@ -68,13 +63,15 @@ public final class JavaAdvice implements ErrorAdvice {
       return Optional.of(
           "A column can be null, so use boxed types, as in udf((Integer n) -> n + 1).");
     }
-    Matcher ambiguous = AMBIGUOUS.matcher(message);
-    if (ambiguous.find() && message.contains("Function")) {
-      String method = ambiguous.group(1);
+    CompileError first = failure.errors().get(0);
+    List<String> candidates =
+        first.isMissingName() && first.nameAt().matches("\\p{Lu}.*")
+            ? new ImportCandidates(libraries).find(first.nameAt()::equals, MAX_IMPORTS)
+            : List.of();
+    if (!candidates.isEmpty()) {
       return Optional.of(
-          "Spark has a Scala and a Java %s. Cast the lambda to choose: %s((%s) x -> ...)"
-              .formatted(
-                  method, method, CASTS.getOrDefault(method, "the Java interface named above")));
+          (candidates.size() == 1 ? "Add " : "Add one of these: ")
+              + candidates.stream().map(name -> "import " + name + ";").collect(joining(" ")));
     }
     Matcher twoVersions = TWO_VERSIONS.matcher(message);
     if (twoVersions.find()) {

@@ -135,13 +135,14 @@ public final class KernelCommandLine {
                 + settings.getOrDefault("spark.driver.extraJavaOptions", ""));
     command.addAll(ofUser);
     ClassArchive archive = new ClassArchive(Installation.current());
-    // Never both: JDK 17 crashes when an agent is shown the archive's classes.
+    // Never both: JDK 17 crashes when an agent's transformer is shown the archive's classes.
     command.addAll(
         localeChangesAscii(ofUser)
             ? List.of(
                 "-javaagent:" + Installation.current().jarsNamed("dev.kiln.kiln-spark").get(0))
             : archive.jvmOptions());
     command.addAll(jvmOptions);
+    command.add("-javaagent:" + Installation.current().jarsNamed("dev.kiln.kiln-workspace").get(0));
     command.addAll(
         List.of(
             classPathOption(classPath(archive), scratch),

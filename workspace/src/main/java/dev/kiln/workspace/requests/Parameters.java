@@ -68,7 +68,7 @@ public final class Parameters {
   }
 
   /** Sets the variables that have a value, keeping their types, and returns the names of all. */
-  private static List<String> assign(List<Variable> declared, Map<String, String> values)
+  public static List<String> assign(List<Variable> declared, Map<String, String> values)
       throws IllegalAccessException {
     for (Variable variable : declared) {
       String text = values.get(variable.name());

@@ -11,10 +11,12 @@ import dev.kiln.display.results.Results;
 import dev.kiln.display.results.TableView;
 import dev.kiln.kernel.Kernel;
 import dev.kiln.spark.readfiles.internal.ReadFiles;
+import dev.kiln.spark.session.Jobs;
 import dev.kiln.spark.session.SparkRuntime;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import org.apache.spark.sql.SparkSession;
 
 /** What the extension asks about rows: a table's chart or download, and a file's preview. */
 public record TableRequests(SparkRuntime spark, Results results, DbfsAccess dbfs) {
@@ -26,13 +28,19 @@ public record TableRequests(SparkRuntime spark, Results results, DbfsAccess dbfs
         "download",
         request ->
             new Downloads(dbfs.files()).write(tableOf(request), request.path("format").asText()));
+    kernel.answerAnytime(
+        "rows", request -> new RawValue(Display.previewOf(tableOf(request).rows())));
     kernel.answerAnytime("preview", this::preview);
     kernel.answerAnytime(
-        "sheets", request -> ReadFiles.sheetsOf(spark.await(), request.path("path").asText()));
+        "sheets", request -> ReadFiles.sheetsOf(session(), request.path("path").asText()));
+  }
+
+  private SparkSession session() throws IOException, InterruptedException {
+    return Jobs.apartFromCells(spark.await());
   }
 
   private TableView tableOf(JsonNode request) throws IOException, InterruptedException {
-    return TableView.of(request, results, spark.await());
+    return TableView.of(request, results, session());
   }
 
   private Map<String, Object> preview(JsonNode request) throws IOException, InterruptedException {
@@ -42,7 +50,7 @@ public record TableRequests(SparkRuntime spark, Results results, DbfsAccess dbfs
         .path("options")
         .properties()
         .forEach(option -> options.put(option.getKey(), option.getValue().asText()));
-    ReadFiles.Result read = ReadFiles.read(spark.await(), request.path("path").asText(), options);
+    ReadFiles.Result read = ReadFiles.read(session(), request.path("path").asText(), options);
     return Map.of(
         "table",
         new RawValue(Display.previewOf(read.rows())),

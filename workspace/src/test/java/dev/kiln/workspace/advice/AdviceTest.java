@@ -20,7 +20,7 @@ class AdviceTest {
       int down(int n) { return down(n + 1) + 1; } down(0) ⇒ StackOverflowError
       new long[Integer.MAX_VALUE - 8][] ⇒ spark.driver.memory
       var e = new Exception(); for (int i = 0; i < 99; i++) e = new Exception("n" + i, e); throw e; ⇒ more causes
-      spark.range(3).map(v -> v + 1, Encoders.LONG()) ⇒ map((MapFunction<In, Out>) x -> ...)
+      StorageLevel.DISK_ONLY() ⇒ import org.apache.spark.storage.StorageLevel
       udf(s -> s.length()) ⇒ udf((String s) ->
       udf(s -> s) ⇒ udf((String s) ->
       udf((int n) -> n) ⇒ boxed types

@@ -57,6 +57,12 @@ class CompletionTest {
   }
 
   @Test
+  void completingATypeAddsItsImport() {
+    assertThat(NOTEBOOK.complete("var level = StorageLeve"))
+        .contains("import org.apache.spark.storage.StorageLevel;\nvar level = StorageLevel");
+  }
+
+  @Test
   void scalasInnerWorkingsAreHidden() {
     assertThat(NOTEBOOK.complete("sc.sc()."))
         .contains("sc.sc().longAccumulator(")
@@ -70,6 +76,7 @@ class CompletionTest {
       dbutils.fs.cp("a", "b ⇒ cp(String from, String to, boolean recurse)
       dbutils.fs.ls("pets ⇒ ls(String dir)
       displayHTML ⇒ displayHTML(String html)
+      dbutils.jobs.taskValues.set( ⇒ Sets a value that JSON can hold
       pets ⇒ pets: Dataset<Row> = [name: string, legs: int]
       %sql ⇒ runs Spark SQL
       """)

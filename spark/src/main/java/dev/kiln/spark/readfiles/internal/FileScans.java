@@ -1,11 +1,9 @@
 package dev.kiln.spark.readfiles.internal;
 
-import java.util.LinkedHashMap;
 import static org.apache.spark.sql.functions.coalesce;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.from_json;
 
-import com.google.common.base.Strings;
 import com.google.common.collect.Lists;
 import com.google.common.collect.ObjectArrays;
 import dev.kiln.spark.ingest.internal.Fitting;
@@ -22,6 +20,7 @@ import java.sql.Timestamp;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -116,13 +115,22 @@ record FileScans(
                 .toList());
     Map<String, Column> columns = new LinkedHashMap<>();
     for (String name : written.fieldNames()) {
-      columns.put(name.equalsIgnoreCase(Fitting.METADATA) ? name + "_2" : name, col(RECORD).getField(name));
+      columns.put(
+          name.equalsIgnoreCase(Fitting.METADATA) ? name + "_2" : name, col(RECORD).getField(name));
     }
     for (String name : lines.drop(RECORD).columns()) {
-      columns.merge(name, Fitting.named(name), (own, ofFolder) -> coalesce(own, ofFolder.try_cast(written.apply(name).dataType())));
+      columns.merge(
+          name,
+          Fitting.named(name),
+          (own, ofFolder) -> coalesce(own, ofFolder.try_cast(written.apply(name).dataType())));
     }
-    Dataset<Row> rows = lines.withColumn(RECORD, from_json(col(RECORD), written, options))
-        .select(columns.entrySet().stream().map(column -> column.getValue().as(column.getKey())).toArray(Column[]::new));
+    Dataset<Row> rows =
+        lines
+            .withColumn(RECORD, from_json(col(RECORD), written, options))
+            .select(
+                columns.entrySet().stream()
+                    .map(column -> column.getValue().as(column.getKey()))
+                    .toArray(Column[]::new));
     if (!List.of(found.fieldNames()).contains(RowSource.CORRUPT)) {
       return new Scan(rows, Optional.empty());
     }
@@ -234,9 +242,15 @@ record FileScans(
 
   /** One whose name the files have too gets a mark, and serves where they lack a value. */
   private StructType folderColumns(StructType ofFiles) {
-    return DataTypes.createStructType(listing.folderColumns().keySet().stream()
-        .map(key -> Arrays.stream(ofFiles.fieldNames()).anyMatch(key::equalsIgnoreCase) ? key + Listing.SHADOWED : key)
-        .map(key -> DataTypes.createStructField(key, DataTypes.StringType, true)).toList());
+    return DataTypes.createStructType(
+        listing.folderColumns().keySet().stream()
+            .map(
+                key ->
+                    Arrays.stream(ofFiles.fieldNames()).anyMatch(key::equalsIgnoreCase)
+                        ? key + Listing.SHADOWED
+                        : key)
+            .map(key -> DataTypes.createStructField(key, DataTypes.StringType, true))
+            .toList());
   }
 
   /** Casts the texts of the files and of the folders to the types that were inferred for them. */
@@ -259,8 +273,14 @@ record FileScans(
       String name = field.name();
       DataType type = types.getOrDefault(name, field.dataType());
       Column own = types.containsKey(name) ? Fitting.named(name).cast(type) : Fitting.named(name);
-      columns.put(name, folderKeys.stream().filter((name + Listing.SHADOWED)::equalsIgnoreCase).findFirst()
-          .map(key -> coalesce(own, Fitting.named(key).cast(type))).orElse(own).as(name));
+      columns.put(
+          name,
+          folderKeys.stream()
+              .filter((name + Listing.SHADOWED)::equalsIgnoreCase)
+              .findFirst()
+              .map(key -> coalesce(own, Fitting.named(key).cast(type)))
+              .orElse(own)
+              .as(name));
     }
     columns.keySet().removeIf(name -> name.endsWith(Listing.SHADOWED));
     return rows.select(columns.values().toArray(Column[]::new));

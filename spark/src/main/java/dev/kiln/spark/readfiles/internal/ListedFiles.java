@@ -1,6 +1,5 @@
 package dev.kiln.spark.readfiles.internal;
 
-import com.google.common.base.Strings;
 import dev.kiln.spark.interop.internal.Scala;
 import java.util.LinkedHashMap;
 import java.util.List;

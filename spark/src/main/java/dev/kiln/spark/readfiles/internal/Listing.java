@@ -1,8 +1,7 @@
 package dev.kiln.spark.readfiles.internal;
 
-import org.jspecify.annotations.Nullable;
-import com.google.common.base.Strings;
 import com.google.common.base.Splitter;
+import com.google.common.base.Strings;
 import dev.kiln.dbfs.DbfsPaths;
 import dev.kiln.dbfs.FileOperations;
 import dev.kiln.spark.sheets.FilePart;
@@ -25,6 +24,7 @@ import org.apache.hadoop.fs.GlobFilter;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The files that a path stands for. Spark's own listing passes over a name such as {@code
@@ -34,9 +34,9 @@ import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
  */
 record Listing(Path root, List<FileStatus> files, Map<Path, Map<String, String>> folderValues) {
   /** Ends the name of a folder's column where the files have one of that name. */
- static final String SHADOWED = " (of the folder)";
+  static final String SHADOWED = " (of the folder)";
 
-/** What programs leave beside data: markers, checksums, locks and descriptions. */
+  /** What programs leave beside data: markers, checksums, locks and descriptions. */
   private static final Pattern NO_DATA =
       Pattern.compile(
           "(?is)\\..*|~\\$.*|readme(\\.(md|txt))?|thumbs\\.db|desktop\\.ini|.*\\._copying_");

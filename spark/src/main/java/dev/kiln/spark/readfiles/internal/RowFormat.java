@@ -5,7 +5,9 @@ import dev.kiln.home.Unchecked;
 import dev.kiln.spark.sheets.FilePart;
 import dev.kiln.spark.sheets.RowSource;
 import dev.kiln.spark.sheets.Rows;
+import java.io.IOException;
 import java.io.Serializable;
+import java.io.UncheckedIOException;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
@@ -95,7 +97,10 @@ record RowFormat(RowSource source) implements FileFormat {
               file.fileSize(),
               file.start(),
               file.start() + file.length());
-      FileStatus now = Unchecked.get(() -> file.toPath().getFileSystem(hadoop.value().value()).getFileStatus(file.toPath()));
+      FileStatus now =
+          Unchecked.get(
+              () ->
+                  file.toPath().getFileSystem(hadoop.value().value()).getFileStatus(file.toPath()));
       // Its columns may be in other places now, or need other types.
       if (now.getLen() != file.fileSize() || isRetouched(now, file)) {
         throw part.problem("has changed since read_files was called. Call it again.");
@@ -107,7 +112,9 @@ record RowFormat(RowSource source) implements FileFormat {
     }
   }
 
-  /** An object store may tell a listing the milliseconds, and a look at one file only the second. */
+  /**
+   * An object store may tell a listing the milliseconds, and a look at one file only the second.
+   */
   private static boolean isRetouched(FileStatus now, PartitionedFile listed) {
     long time = now.getModificationTime();
     return Math.abs(time - listed.modificationTime()) > (time % 1000 == 0 ? 1000 : 0);
@@ -129,12 +136,16 @@ record RowFormat(RowSource source) implements FileFormat {
 
     @Override
     protected @Nullable InternalRow computeNext() {
-      var texts = rows == null ? null : Unchecked.get(rows::next);
-      if (texts == null) {
-        close();
-        return endOfData();
+      try {
+        var texts = rows == null ? null : rows.next();
+        if (texts == null) {
+          close();
+          return endOfData();
+        }
+        return rowOf(texts);
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
       }
-      return rowOf(texts);
     }
 
     @Override

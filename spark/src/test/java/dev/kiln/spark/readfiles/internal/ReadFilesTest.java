@@ -1,6 +1,5 @@
 package dev.kiln.spark.readfiles.internal;
 
-import java.nio.file.attribute.FileTime;
 import static dev.kiln.spark.TestSession.HOME;
 import static dev.kiln.spark.TestSession.SPARK;
 import static dev.kiln.spark.TestSession.rows;
@@ -19,6 +18,7 @@ import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -1,0 +1,36 @@
+package dev.kiln.kernel.runtime;
+
+import dev.kiln.kernel.loading.Reloads;
+
+/**
+ * What a rebuilt class's look-ups by name go through, to find what its own build has. Runs on
+ * executors too.
+ */
+public final class ReloadedNames {
+  private ReloadedNames() {}
+
+  public static String ofClass(String name, int reload) {
+    String file = name.replace('.', '/') + ".class";
+    return ofResource(file, reload).equals(file)
+        ? name
+        : ofResource(file, reload).replaceFirst("\\.class$", "").replace('/', '.');
+  }
+
+  public static String ofResource(String name, int reload) {
+    String root = name.startsWith("/") ? "/" : "";
+    for (int count = reload; count > 0; count--) {
+      String moved = Reloads.folderOf(count) + name.substring(root.length());
+      if (Thread.currentThread().getContextClassLoader().getResource(moved) != null) {
+        return root + moved;
+      }
+    }
+    return name;
+  }
+
+  /**
+   * For {@code Class.getResource}, which looks for a relative name in the class's own, new package.
+   */
+  public static String ofClassResource(String name, int reload) {
+    return name.startsWith("/") ? ofResource(name, reload) : name;
+  }
+}
