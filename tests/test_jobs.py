@@ -34,7 +34,7 @@ int rated(Sale sale) { return sale.amount() * rates.getOrDefault(sale.city(), 1)
 
 @pytest.fixture(scope="module")
 def submit(kernel, tmp_path_factory):
-    spark_home = Path(kernel.run("%python import pyspark; print(pyspark.__path__[0])").stream("stdout").strip())
+    spark_home = Path(kernel.value("%python import pyspark; pyspark.__path__[0]").strip("'"))
     folder = tmp_path_factory.mktemp("submitted")
     env = {**os.environ, "SPARK_HOME": str(spark_home), "SPARK_LOCAL_IP": "127.0.0.1", "SPARK_SCALA_VERSION": "2.13"}
     env |= {"KILN_HOME": str(folder / "home"), "SPARK_SUBMIT_OPTS": "-XX:TieredStopAtLevel=1"}
@@ -78,7 +78,7 @@ def test_the_manuals_round_trip(kernel, submit, tmp_path):
     assert table_rows(submit(jar, "--city=Rome").split("\n", 1)[1]) == [["vat"], ["152"]]
 
 
-@pytest.mark.parametrize("master", ["local-cluster[2,1,1024]", pytest.param("local[2]", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("master", ["local[2]", pytest.param("local-cluster[2,1,1024]", marks=pytest.mark.slow)])
 def test_a_job_prints_what_its_notebook_shows(submit, home, tmp_path, master):
     notebook = sales_notebook(tmp_path)
     given = ["least=70", "note=it's"]
