@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -9,14 +10,20 @@ from support import read_notebook
 @pytest.mark.parametrize(
     "lesson", sorted((CHECKOUT / "notebooks/workshop").glob("*.ipynb")), ids=lambda path: path.stem
 )
-def test_each_exercise_of_the_course_fails_as_handed_out_and_passes_once_solved(course_kernel, lesson):
+def test_each_exercise_of_the_course_fails_as_handed_out_or_answered_wrongly_and_passes_once_solved(
+    course_kernel, lesson
+):
     cells = [cell for cell in read_notebook(lesson).cells if cell.cell_type == "code"]
-    solutions = [index for index, cell in enumerate(cells) if "solution" in cell.metadata.get("tags", [])]
-    assert len(solutions) == 2
+    roles = [
+        next(iter(cell.metadata.get("tags", [])), "check" if "check(" in cell.source else "text") for cell in cells
+    ]
+    assert re.fullmatch(r"((text )*exercise (wrong-answer )+solution check )+(text )*", " ".join(roles) + " ")
     for index, cell in enumerate(cells):
-        if index in solutions:
-            assert course_kernel.error(cells[index + 1].source).startswith("NotYet")
         course_kernel.run(cell.source)
+        if roles[index] in ("exercise", "wrong-answer"):
+            check = cells[roles.index("check", index)]
+            outcome = course_kernel.collect(course_kernel.send(check.source))
+            assert outcome.error.startswith("NotYet"), f"{outcome.error or 'The check passed'} after:\n{cell.source}"
 
 
 def test_a_success_clears_an_error_that_another_kernel_of_the_seat_left(course_kernel, progress):
