@@ -13,7 +13,9 @@ from support import kiln, read_notebook, text_of, write_notebook
 
 POM = """<project><modelVersion>4.0.0</modelVersion>
 <groupId>test.kiln</groupId><artifactId>shop</artifactId><version>${revision}</version>
-<properties><revision>1</revision></properties></project>"""
+<properties><revision>1</revision></properties>
+<dependencies><dependency><groupId>org.apache.spark</groupId><artifactId>spark-sql_2.12</artifactId>
+<version>3.0.0</version></dependency></dependencies></project>"""
 
 SALES = [
     ("int least = 50;", "parameters"),
@@ -28,6 +30,23 @@ int rated(Sale sale) { return sale.amount() * rates.getOrDefault(sale.city(), 1)
     'least = 100; display(sales.filter(s -> s.amount() > least).select(udf((String s) -> s + "!").apply(col("city")).as("c")));',
     "%sql SELECT city, sum(amount) total, :note note FROM sales WHERE amount < :least GROUP BY city ORDER BY city",
     "sales.javaRDD().mapToPair(s -> new Tuple2<>(new Sale(s.city(), 0), 1)).reduceByKey(Integer::sum, 5).count()",
+    """long floor = 0; var ten = spark.range(10);
+while (ten.filter(n -> n > floor).count() > 7 && floor < 9) floor++;
+var some = new ArrayList<Long>(List.of(1L)); var kept = ten.filter(n -> some.contains(n)); some.add(2L);
+floor + " " + kept.count()""",
+    """int base = 21;
+class Config {
+  static final int TWICE; static { TWICE = base * 2; }
+  static final String ID = UUID.randomUUID().toString();
+  static final Map<String, Integer> RATES = new HashMap<>();
+}
+enum Tier { GOLD(base); final int worth; Tier(int worth) { this.worth = worth; } }
+void fill(Map<String, Integer> rates) { rates.put("a", 7); }
+fill(Config.RATES);
+String id = Config.ID;
+ten.map(n -> Config.TWICE + " " + Config.RATES + Tier.GOLD.worth + Config.ID.equals(id), Encoders.STRING()).distinct().first()""",
+    "SparkSession spark = SparkSession.builder().getOrCreate(); spark.range(2).count()",
+    "%sql SELECT typeof(:least) type",
     'dbutils.fs.put("/job/a.txt", "a b", true); spark.read().textFile("/job/a.txt").first()',
 ]
 
@@ -71,7 +90,7 @@ def test_the_manuals_round_trip(kernel, submit, tmp_path):
         said = kernel.run(add.replace("shop/", f"{tmp_path}/shop/")).stream("stdout")
         return said, [kernel.run(cell) for cell in cells][-1].rows
 
-    assert explore(source)[1] == [["228"]]
+    assert explore(source) == (f"Added {tmp_path}/shop/target/classes\n", [["228"]])
     assert explore(source.replace("/ 100 * 19", "* 19 / 100")) == ("Reloaded shop.Vat\n", [["255"]])
     kernel.run('dbutils.widgets.remove("city");')
     jar = packaged(write_notebook(tmp_path / "report.ipynb", add, *cells), tmp_path / "report.jar")
@@ -87,7 +106,7 @@ def test_a_job_prints_what_its_notebook_shows(submit, home, tmp_path, master):
     shown = [line for cell in read_notebook(tmp_path / "out.ipynb").cells[3:] for line in text_of(cell).splitlines()]
     printed = submit("--master", master, packaged(notebook, tmp_path / "a.jar"), *[f"--{each}" for each in given])
     assert printed.splitlines()[1:] == [line for line in shown if line]
-    assert "|OSLO|20   |it's|" in printed
+    assert [text for text in ("|OSLO|20   |it's|", "\n2 1\n", "42 {a=7}21true", "|int |") if text not in printed] == []
 
 
 @pytest.mark.slow
@@ -134,6 +153,8 @@ def test_what_cannot_go_along_is_refused_by_cell(tmp_path):
         'Files.readString(Path.of("/dbfs/a"))': "/dbfs",
         "int k = 1; int f() { return k; } k = 2; spark.range(1).filter(n -> n > f()).count()": "more than once",
         "record R(int n) {} spark.createDataFrame(List.of(new R(1)), R.class)": "toDS",
+        "int f(int n) { return n; }": "earlier cell calls",
+        "enum One { I; int n; } One.I.n = 8; spark.range(1).filter(n -> n > One.I.n).count()": "an enum",
     }
     run = kiln("package", write_notebook(tmp_path / "a.ipynb", *refused), "a.jar", cwd=tmp_path)
     reasons = {int(line.split(":")[1]): line for line in run.stdout.splitlines()}

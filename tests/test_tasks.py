@@ -407,3 +407,7 @@ Files.move(Path.of("/dbfs/tmp/java/in/a"), Path.of("/dbfs/tmp/java/in/b"));
 var inTask = sc.parallelize(List.of("/dbfs/tmp/java/in/b")).map(path -> Files.readString(Path.of(path))).first();
 List.of(inTask, dbutils.fs.head("/tmp/java/in/b"), Files.list(Path.of("/dbfs/tmp/java/in")).toList())"""
     assert kernel.value(code) == "[io, io, [/dbfs/tmp/java/in/b]]"
+
+
+def test_a_reference_to_the_drivers_stream_gets_a_hint(kernel):
+    assert "x -> System.out.println(x)" in kernel.error("spark.range(1).foreach(System.out::println);")

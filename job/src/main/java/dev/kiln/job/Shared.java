@@ -11,4 +11,7 @@ import java.lang.annotation.Target;
  */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.FIELD)
-public @interface Shared {}
+public @interface Shared {
+  /** Whether tasks can't do without it, so that they fail if it is not Serializable. */
+  boolean required() default false;
+}

@@ -1,17 +1,21 @@
 package dev.kiln.job;
 
-import dev.kiln.spark.interop.internal.Scala;
-import java.io.Serializable;
+import static java.util.Objects.requireNonNull;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.ObjectOutputStream;
+import java.io.OutputStream;
 import java.lang.reflect.Field;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.commons.lang3.SerializationException;
-import org.apache.commons.lang3.SerializationUtils;
-import org.apache.spark.SparkEnv;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.io.input.ClassLoaderObjectInputStream;
+import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.plugin.DriverPlugin;
 import org.apache.spark.api.plugin.ExecutorPlugin;
@@ -24,22 +28,49 @@ import org.slf4j.LoggerFactory;
 public final class SharedFields implements SparkPlugin {
   static final String CLASSES = "spark.kiln.job.sharedClasses";
 
+  private static final Set<Class<?>> INITIALIZED = ConcurrentHashMap.newKeySet();
+
+  /**
+   * Ends the initializer of a class with shared fields. Reading them earlier would run it before
+   * its time.
+   */
+  public static void areReadyIn(Class<?> type) {
+    INITIALIZED.add(type);
+  }
+
   @Override
   public DriverPlugin driverPlugin() {
     return new DriverPlugin() {
+      private @Nullable SparkContext spark;
+
       @Override
-      public Object receive(Object classes) throws ReflectiveOperationException {
-        HashMap<String, byte[]> values = new HashMap<>();
-        for (Field field : fieldsOf((String) classes)) {
-          try {
-            values.put(
-                field.toString(), SerializationUtils.serialize((Serializable) field.get(null)));
-          } catch (SerializationException | ClassCastException e) {
-            LoggerFactory.getLogger(SharedFields.class)
-                .warn("{} is not Serializable, so each executor has its own", field);
+      public Map<String, String> init(SparkContext context, PluginContext plugin) {
+        spark = context;
+        return Map.of();
+      }
+
+      /** In one stream, so that objects which the fields share stay shared. */
+      @Override
+      public Object receive(Object stage) throws IOException, ReflectiveOperationException {
+        SparkContext context = requireNonNull(spark);
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (ObjectOutputStream out = new ObjectOutputStream(bytes)) {
+          for (Field field : fieldsOf(context.conf().get(CLASSES))) {
+            boolean isReady = INITIALIZED.contains(field.getDeclaringClass());
+            Object value = isReady ? field.get(null) : null;
+            boolean canGo = isReady && isSerializable(value);
+            out.writeBoolean(canGo);
+            out.writeObject(canGo ? value : null);
+            if (isReady && !canGo && field.getAnnotation(Shared.class).required()) {
+              context.cancelStage(
+                  (Integer) stage,
+                  "because tasks read the variable "
+                      + field.getName()
+                      + ", which is not Serializable");
+            }
           }
         }
-        return values;
+        return bytes.toByteArray();
       }
     };
   }
@@ -47,7 +78,7 @@ public final class SharedFields implements SparkPlugin {
   @Override
   public ExecutorPlugin executorPlugin() {
     return new ExecutorPlugin() {
-      private final Map<String, byte[]> installed = new HashMap<>();
+      private byte[] installed = new byte[0];
       private @Nullable PluginContext remote;
       private int stage = -1;
 
@@ -60,8 +91,13 @@ public final class SharedFields implements SparkPlugin {
       public synchronized void onTaskStart() {
         if (remote != null && stage < TaskContext.get().stageId()) {
           try {
-            install(remote);
             stage = TaskContext.get().stageId();
+            byte[] values = (byte[]) remote.ask(stage);
+            // What is as it was stays, with what tasks have cached in it.
+            if (!Arrays.equals(installed, values)) {
+              install(values, remote.conf().get(CLASSES));
+              installed = values;
+            }
           } catch (Exception | LinkageError e) {
             // Spark would only log this, and the task would compute with nulls and zeros.
             LoggerFactory.getLogger(SharedFields.class)
@@ -70,33 +106,39 @@ public final class SharedFields implements SparkPlugin {
           }
         }
       }
+    };
+  }
 
-      /** What is as it was stays, with what tasks have cached in it. */
-      private void install(PluginContext context) throws Exception {
-        String classes = context.conf().get(CLASSES);
-        Map<?, ?> values = (Map<?, ?>) context.ask(classes);
-        for (Field field : fieldsOf(classes)) {
-          if (values.get(field.toString()) instanceof byte[] value
-              && !Arrays.equals(installed.put(field.toString(), value), value)) {
-            field.set(
-                null,
-                SparkEnv.get()
-                    .closureSerializer()
-                    .newInstance()
-                    .deserialize(
-                        ByteBuffer.wrap(value),
-                        SharedFields.class.getClassLoader(),
-                        Scala.tag(Object.class)));
-          }
+  /** One by one, since the initializer of a later field's class may read an earlier one. */
+  private static void install(byte[] values, String classes)
+      throws IOException, ReflectiveOperationException {
+    try (var in =
+        new ClassLoaderObjectInputStream(
+            SharedFields.class.getClassLoader(), new ByteArrayInputStream(values))) {
+      for (Field field : fieldsOf(classes)) {
+        boolean hasCome = in.readBoolean();
+        Object value = in.readObject();
+        if (hasCome) {
+          field.set(null, value);
         }
       }
-    };
+    }
+  }
+
+  private static boolean isSerializable(@Nullable Object value) {
+    try (ObjectOutputStream out = new ObjectOutputStream(OutputStream.nullOutputStream())) {
+      out.writeObject(value);
+      return true;
+    } catch (IOException | RuntimeException e) {
+      return false;
+    }
   }
 
   private static List<Field> fieldsOf(String classes) throws ClassNotFoundException {
     List<Field> fields = new ArrayList<>();
     for (String name : classes.split(",", -1)) {
-      Arrays.stream(Class.forName(name).getDeclaredFields())
+      Arrays.stream(
+              Class.forName(name, false, SharedFields.class.getClassLoader()).getDeclaredFields())
           .filter(field -> field.isAnnotationPresent(Shared.class) && field.trySetAccessible())
           .forEach(fields::add);
     }

@@ -28,6 +28,7 @@ import dev.kiln.magics.notebooks.NotebookUtils;
 import dev.kiln.magics.sql.SqlScript;
 import dev.kiln.spark.session.Jobs;
 import dev.kiln.spark.session.internal.HookedSparkContext;
+import dev.kiln.spark.tasks.FrozenCopies;
 import dev.kiln.workspace.Prelude;
 import dev.kiln.workspace.Redaction;
 import dev.kiln.workspace.Surroundings;
@@ -36,6 +37,7 @@ import dev.kiln.workspace.requests.Parameters;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -169,6 +171,16 @@ public final class SparkJob {
             running().display(),
             GivenVariables.in(new Cell("fs", command).code()).words(byName(variables)))
         .ifPresent(running().output()::display);
+  }
+
+  /**
+   * A deep copy. Spark serializes a function when its query runs, by when the original may have
+   * changed.
+   */
+  @SuppressWarnings("unchecked")
+  public static <T> @Nullable T asItIsNow(T value) {
+    return (T)
+        FrozenCopies.of(Collections.singletonList(value), SparkJob.class.getClassLoader()).get(0);
   }
 
   /** Prints a value that a cell ended in. */

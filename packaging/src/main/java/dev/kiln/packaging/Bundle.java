@@ -50,7 +50,7 @@ record Bundle(String code, Installation installation) {
   /** A table with no format named is Delta's, as in the notebook. */
   private static final Pattern DELTA =
       Pattern.compile(
-          "(?is)\\bdelta\\b|read_?files|cloudFiles|saveAsTable|toTable|writeTo\\(|\\.(save|load|start)\\(\\s*[^)\\s]|\\bQUALIFY\\b|\\b(iff|charindex|getdate)\\s*\\("
+          "(?is)\\bdelta\\b|read_?files|cloudFiles|saveAsTable|toTable|writeTo\\(|(?<!ServiceLoader)\\.(save|load|start)\\(\\s*(?!new |Files\\.)[^)\\s]|\\bQUALIFY\\b|\\b(iff|charindex|getdate)\\s*\\("
               + "|\\b(CREATE|REPLACE)\\s+(EXTERNAL\\s+)?TABLE\\s+(?![^;]*\\bUSING\\s+(parquet|csv|json|orc|avro|jdbc|iceberg))");
 
   /** Signatures, and what describes one jar alone. */
@@ -64,7 +64,9 @@ record Bundle(String code, Installation installation) {
     // A chain that names its format needs no default.
     if (!hasPlainSql
         || DELTA
-            .matcher(code.replaceAll("\\.format\\(\"(?!delta|cloudFiles)\\w+\"\\)[^;]*", ""))
+            .matcher(
+                code.replaceAll(
+                    "\\.format\\(\"(?!delta|cloudFiles)\\w+\"\\)(?:(?!\\.write)[^;])*+", ""))
             .find()) {
       needs.add(Needs.DELTA);
     }

@@ -60,6 +60,8 @@ import org.apache.commons.io.FileUtils;
  * starts.
  */
 final class DryRun implements AutoCloseable {
+  static final String MUST_FAIL = "raises-exception";
+
   private static final List<String> NOT_RUN =
       List.of("sql", "fs", "sh", "md", "python", "pip", "scala", "help", "vars", "trace");
   private static final Map<String, String> ALIASES = Map.of("py", "python", "md-sandbox", "md");
@@ -145,7 +147,9 @@ final class DryRun implements AutoCloseable {
                     i + 1));
             if (cells.get(i).isMarkdown()) {
               open.add(new Piece.OfMagic("md", cell.code()));
-            } else if (cells.get(i).isToRun() && !cells.get(i).hasTag("raises-exception")) {
+            } else if (cells.get(i).isToRun() && cells.get(i).hasTag(MUST_FAIL)) {
+              open.add(new Piece.OfMagic(MUST_FAIL, cell.code()));
+            } else if (cells.get(i).isToRun()) {
               check(cell);
             }
             if (cells.get(i).isToRun() && cells.get(i).hasTag(RunParameters.TAG)) {
@@ -165,6 +169,9 @@ final class DryRun implements AutoCloseable {
                 report(definition.written().code().at(0), reason);
               }
             });
+    RunParameters.onlyInSqlOf(notebook.notebook()).stream()
+        .filter(kernel.java().declarations().variables()::containsKey)
+        .forEach(parameters::remove);
     sqlErrors.forEach(errors -> errors.join().forEach(this::report));
     return problems.stream()
         .distinct()

@@ -21,6 +21,7 @@ import dev.kiln.kernel.source.SourceEdits;
 import dev.kiln.kernel.source.Unit;
 import dev.kiln.magics.fs.GivenVariables;
 import dev.kiln.magics.sql.SqlParameters;
+import dev.kiln.workspace.Prelude;
 import dev.kiln.workspace.TypedUdfs;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -48,13 +49,28 @@ final class JobSource {
   private static final String INDENT = "    ";
   private static final Map<String, String> LEFT_BEHIND =
       Map.of(
+          DryRun.MUST_FAIL,
+          "A job would end at a cell that must fail. Remove it.",
           "sh",
-              "%sh can't go into a job, which has no /dbfs for a shell. Use %fs, dbutils.fs or Java's ProcessBuilder.",
-          "python", "%python can't go into a jar. Write this cell in Java or %sql.",
-          "pip", "%pip can't go into a jar. Add Java libraries with %maven.",
-          "scala", "%scala can't go into a job. Write this cell in Java or %sql.");
+          "%sh can't go into a job, which has no /dbfs for a shell. Use %fs, dbutils.fs or Java's ProcessBuilder.",
+          "python",
+          "%python can't go into a jar. Write this cell in Java or %sql.",
+          "pip",
+          "%pip can't go into a jar. Add Java libraries with %maven.",
+          "scala",
+          "%scala can't go into a job. Write this cell in Java or %sql.");
+
+  private static final Map<String, String> READY_TYPES =
+      Map.of("spark", "SparkSession", "sc", "JavaSparkContext");
+  private static final Pattern CALL = Pattern.compile("(?<![\\w$.])([\\w$]++)\\s*+\\(");
 
   final JobFile main;
+
+  /** The names of the methods that were cells. */
+  final Set<String> cellMethods = new HashSet<>();
+
+  private final Set<String> calledByEarlierCells = new HashSet<>();
+
   final List<JobFile> files = new ArrayList<>();
 
   /** Where the job's own settings go, once the whole program is known. */
@@ -98,6 +114,30 @@ final class JobSource {
             words);
     files.add(main);
     List<String> steps = stepsOf(notebook.pieces);
+    if (steps.isEmpty()) {
+      refusals.add(
+          notebook.pieces.get(0).code().at(0),
+          "No cell runs anything, so the job would do nothing. Call your program in a cell, as in App.main(new String[0]).");
+    }
+    // Until the notebook declares its own, the name means the ready one.
+    fields.keySet().stream()
+        .filter(
+            variable ->
+                READY_TYPES.containsKey(variable.name())
+                    && variable
+                        .field()
+                        .getType()
+                        .getSimpleName()
+                        .equals(READY_TYPES.get(variable.name())))
+        .forEach(
+            variable ->
+                steps.add(
+                    0,
+                    "() -> %s = %s.%s"
+                        .formatted(
+                            fields.get(variable),
+                            main.shortened(Prelude.class.getName()),
+                            variable.name())));
     List<Definition> definitions = notebook.kernel.java().declarations().usable().toList();
     String access =
         definitions.stream().allMatch(each -> each.packageName().equals(CellNames.PACKAGE))
@@ -160,6 +200,10 @@ final class JobSource {
       List<Runnable> body = new ArrayList<>();
       if (piece instanceof Piece.Java java) {
         translate(java.checked(), body);
+        java.checked().units().stream()
+            .filter(unit -> !unit.isDefinition())
+            .flatMap(unit -> CALL.matcher(JavaText.masked(unit.code().text())).results())
+            .forEach(call -> calledByEarlierCells.add(call.group(1)));
       } else if (piece instanceof Piece.OfMagic magic) {
         translate(magic, body);
       } else if (piece instanceof Piece.Included included && included.widgets().isEmpty()) {
@@ -206,6 +250,7 @@ final class JobSource {
                         false));
         String comment = heading.toString();
         heading.setLength(0);
+        cellMethods.add(method);
         steps.add(main.name + "::" + method);
         methods.add(
             () -> {
@@ -288,6 +333,15 @@ final class JobSource {
       done = unit.code().end();
       if (unit.isDefinition()) {
         String text = JavaText.compact(unit.code().text());
+        if (unit.kind() != Unit.Kind.TYPE
+            && calledByEarlierCells.contains(unit.name())
+            && !definitionTexts.containsKey(unit.signature())) {
+          refusals.add(
+              unit.code().at(0),
+              "An earlier cell calls another "
+                  + unit.name()
+                  + ", and in one program could get this one. Give it another name, or define it before that cell.");
+        }
         if (!definitionTexts.computeIfAbsent(unit.signature(), unused -> text).equals(text)) {
           refusals.add(
               unit.code().at(0),
@@ -362,7 +416,13 @@ final class JobSource {
     String masked = JavaText.masked(code.text());
     fieldsByName.forEach(
         (name, field) -> {
-          if (!name.equals(field)) {
+          if (!name.equals(field)
+              && masked.matches("(?s).*\\b(record|class|enum)\\s+\\w.*")
+              && JavaText.words(masked).contains(name)) {
+            refusals.add(
+                code.at(0),
+                name + " changes its type in the notebook. Give the later variable another name.");
+          } else if (!name.equals(field)) {
             Pattern.compile("(?<![\\w$.]|::|\\.\\s)" + Pattern.quote(name) + "(?![\\w$]|\\s*\\()")
                 .matcher(masked)
                 .results()

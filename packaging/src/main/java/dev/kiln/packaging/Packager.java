@@ -1,5 +1,6 @@
 package dev.kiln.packaging;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.kiln.formats.NotebookFiles;
@@ -19,6 +20,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.text.StringEscapeUtils;
 
 /** {@code kiln package}: makes a notebook a jar for plain Spark, or a Maven project. */
 public final class Packager {
@@ -43,6 +45,10 @@ public final class Packager {
   private static final Pattern COMPUTED_WIDGET =
       Pattern.compile(
           "widgets\\s*\\.\\s*(text|dropdown|combobox|multiselect|get|getList|getArgument)\\s*\\(\\s*+(?!\"[^\"]*\"\\s*[,)])|widgets\\s*\\.\\s*getAll");
+
+  private static final Pattern SQL_LITERAL =
+      Pattern.compile(
+          "\\.sql\\(\\s*+(?:\"{3}((?:(?!\"{3})[\\s\\S])*+)\"{3}|\"((?:[^\"\\\\]|\\\\.)*+)\")\\s*+[,)]");
 
   private Packager() {}
 
@@ -90,12 +96,7 @@ public final class Packager {
             .collect(joining(";\n"));
     Bundle bundle = new Bundle(code, Installation.current());
     Set<Needs> needs =
-        bundle.needs(
-            pieces.stream()
-                .allMatch(
-                    piece ->
-                        !(piece instanceof Piece.OfMagic magic && magic.name().equals("sql"))
-                            || SqlScript.isPlain(piece.code().text())));
+        bundle.needs(pieces.stream().flatMap(Packager::sqlIn).allMatch(SqlScript::isPlain));
     Map<String, String> sources;
     try (Javac javac = new Javac(notebook.loader, notebook.libraries::jarsOfUser)) {
       sources =
@@ -154,6 +155,19 @@ public final class Packager {
                 used.coordinates(),
                 bundle.packagesFor(needs)))
         : Optional.empty();
+  }
+
+  /** A {@code %sql} cell, or the whole statements that Java gives to {@code spark.sql}. */
+  private static Stream<String> sqlIn(Piece piece) {
+    return piece instanceof Piece.OfMagic magic && magic.name().equals("sql")
+        ? Stream.of(piece.code().text())
+        : SQL_LITERAL
+            .matcher(piece.code().text())
+            .results()
+            .map(
+                call ->
+                    StringEscapeUtils.unescapeJava(
+                        requireNonNullElse(call.group(1), call.group(2))));
   }
 
   private static String call(String method, Stream<String> arguments) {

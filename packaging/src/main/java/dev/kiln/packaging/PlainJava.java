@@ -24,6 +24,7 @@ import javax.lang.model.element.ElementKind;
 import javax.lang.model.element.ExecutableElement;
 import javax.lang.model.element.TypeElement;
 import javax.lang.model.type.DeclaredType;
+import javax.lang.model.type.TypeKind;
 import javax.lang.model.type.TypeMirror;
 import javax.lang.model.util.ElementFilter;
 import org.jspecify.annotations.Nullable;
@@ -112,7 +113,8 @@ record PlainJava(Program program) {
                             && method.getName().contentEquals("hashCode"));
     if (!hasOwnHash
         && record.getRecordComponents().stream()
-            .anyMatch(component -> holdsEnum(component.asType()))) {
+            .anyMatch(
+                component -> holdsEnum(component.asType()) || takesOwnEnum(component.asType()))) {
       program.insert(
           node,
           program.endOf(node) - 1,
@@ -123,6 +125,19 @@ record PlainJava(Program program) {
                       .map(Element::getSimpleName)
                       .collect(joining(", "))));
     }
+  }
+
+  /** As an interface, or {@code Object}, may. */
+  private boolean takesOwnEnum(TypeMirror type) {
+    return (type instanceof DeclaredType declared
+            && declared.getTypeArguments().stream().anyMatch(this::takesOwnEnum))
+        || (type.getKind() != TypeKind.WILDCARD
+            && program.nodes.stream()
+                .filter(node -> node.getLeaf().getKind() == Tree.Kind.ENUM)
+                .anyMatch(
+                    node ->
+                        program.types.isAssignable(
+                            program.trees.getElement(node).asType(), program.types.erasure(type))));
   }
 
   private boolean holdsEnum(@Nullable TypeMirror type) {

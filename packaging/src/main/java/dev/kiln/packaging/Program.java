@@ -4,10 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import com.sun.source.tree.CompilationUnitTree;
 import com.sun.source.tree.IdentifierTree;
+import com.sun.source.tree.MemberReferenceTree;
+import com.sun.source.tree.MemberSelectTree;
 import com.sun.source.tree.MethodInvocationTree;
+import com.sun.source.tree.NewClassTree;
 import com.sun.source.tree.ParenthesizedTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.tree.TypeCastTree;
+import com.sun.source.tree.VariableTree;
 import com.sun.source.util.TreePath;
 import com.sun.source.util.TreePathScanner;
 import com.sun.source.util.Trees;
@@ -130,6 +134,13 @@ final class Program {
         trees.getSourcePositions().getEndPosition(node.getCompilationUnit(), node.getLeaf());
   }
 
+  int lengthOfModifiers(TreePath variable) {
+    return Math.max(
+        0,
+        endOf(new TreePath(variable, ((VariableTree) variable.getLeaf()).getModifiers()))
+            - startOf(variable));
+  }
+
   /** The text of a node's whole file. */
   String fileOf(TreePath node) {
     return textOf(node).source().getCharContent(true).toString();
@@ -141,6 +152,10 @@ final class Program {
 
   void replace(TreePath node, String text) {
     textOf(node).edits().add(new Edit(startOf(node), endOf(node), text));
+  }
+
+  void remove(TreePath near, int start, int end) {
+    textOf(near).edits().add(new Edit(start, end, ""));
   }
 
   void refuse(TreePath node, String reason) {
@@ -184,5 +199,15 @@ final class Program {
 
   private Text textOf(TreePath node) {
     return requireNonNull(texts.get(node.getCompilationUnit()));
+  }
+
+  @Nullable Element usedAt(TreePath node) {
+    Tree tree = node.getLeaf();
+    return tree instanceof IdentifierTree
+            || tree instanceof MemberSelectTree
+            || tree instanceof MemberReferenceTree
+            || tree instanceof NewClassTree
+        ? trees.getElement(node)
+        : null;
   }
 }

@@ -2,30 +2,26 @@ package dev.kiln.packaging;
 
 import static java.util.Objects.requireNonNull;
 
-import com.sun.source.tree.ArrayAccessTree;
-import com.sun.source.tree.AssignmentTree;
 import com.sun.source.tree.BlockTree;
 import com.sun.source.tree.CaseTree;
 import com.sun.source.tree.ClassTree;
-import com.sun.source.tree.CompilationUnitTree;
-import com.sun.source.tree.CompoundAssignmentTree;
 import com.sun.source.tree.ForLoopTree;
-import com.sun.source.tree.IdentifierTree;
 import com.sun.source.tree.LabeledStatementTree;
 import com.sun.source.tree.LambdaExpressionTree;
 import com.sun.source.tree.MemberReferenceTree;
-import com.sun.source.tree.MemberSelectTree;
 import com.sun.source.tree.MethodTree;
 import com.sun.source.tree.NewClassTree;
 import com.sun.source.tree.StatementTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.tree.TryTree;
-import com.sun.source.tree.UnaryTree;
 import com.sun.source.tree.VariableTree;
 import com.sun.source.util.TreePath;
 import dev.kiln.job.Shared;
+import dev.kiln.job.SharedFields;
+import dev.kiln.job.SparkJob;
+import dev.kiln.kernel.source.JavaText;
 import java.io.Serializable;
-import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -34,10 +30,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import javax.lang.model.element.Element;
 import javax.lang.model.element.ElementKind;
 import javax.lang.model.element.Modifier;
-import javax.lang.model.type.TypeKind;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,9 +42,11 @@ import org.jspecify.annotations.Nullable;
  * method is marked {@link Shared}.
  */
 final class TaskVariables {
-  private static final Pattern MUTATOR =
+
+  private static final Pattern FINAL = Pattern.compile("\\bfinal\\s");
+  private static final Pattern UNREPEATABLE =
       Pattern.compile(
-          "(put|add|set|remove|clear|merge|compute|append|replace|offer|push|increment).*");
+          "(?i)random|now\\(|currentTime|nanoTime|getenv|getProperty|Files\\.|dbutils|spark\\.");
 
   private final Program program;
   private final JobSource source;
@@ -56,10 +54,15 @@ final class TaskVariables {
   /** The declarations of the program's methods and static fields. */
   private final Map<Element, TreePath> declarations = new HashMap<>();
 
-  private final Map<Element, List<TreePath>> writes = new HashMap<>();
-  private final Set<Element> reached = new HashSet<>();
+  private final Changes changes;
+  private final Set<Tree> reached = new HashSet<>();
   private final Set<Tree> inTasks = new HashSet<>();
   private final Map<Element, TreePath> shared = new LinkedHashMap<>();
+
+  /** The first function that surely reads each field. */
+  private final Map<Element, TreePath> firstReaders = new HashMap<>();
+
+  private @Nullable TreePath function;
   private final Set<Tree> braced = new HashSet<>();
 
   /** One declaration may have several fields. */
@@ -68,14 +71,11 @@ final class TaskVariables {
   TaskVariables(Program program, JobSource source) {
     this.program = program;
     this.source = source;
+    changes = new Changes(program);
     for (TreePath node : program.nodes) {
       if ((node.getLeaf() instanceof MethodTree || node.getLeaf() instanceof VariableTree)
           && node.getParentPath().getLeaf() instanceof ClassTree) {
         declarations.put(program.trees.getElement(node), node);
-      } else if (isWritten(node)) {
-        writes
-            .computeIfAbsent(program.trees.getElement(node), unused -> new ArrayList<>())
-            .add(node);
       }
     }
   }
@@ -84,23 +84,31 @@ final class TaskVariables {
   List<String> apply() {
     for (TreePath node : program.nodes) {
       if (isTaskFunction(node) && Program.ancestorsOf(node).noneMatch(this::isTaskFunction)) {
+        function = node;
         carry(node);
-      } else if (node.getLeaf() instanceof ClassTree
-          && isTopLevel(node)
-          && !isMain(program.trees.getElement(node))) {
-        // Any of its objects may be a task's data or function.
-        declarations.forEach(
-            (member, path) -> {
-              if (path.getCompilationUnit().equals(node.getCompilationUnit())
-                  && (!isStatic(member) || member.getKind() == ElementKind.FIELD)) {
-                follow(path);
-              }
-            });
       }
     }
+    function = null;
+    // Any object of a type may be a task's data or function, and an executor runs its initializers.
+    program.nodes.stream()
+        .filter(
+            node ->
+                node.getParentPath() != null
+                    && node.getParentPath().getLeaf() instanceof ClassTree
+                    && !isMain(program.trees.getElement(node.getParentPath())))
+        .filter(
+            node ->
+                node.getLeaf() instanceof BlockTree
+                    || node.getLeaf() instanceof VariableTree
+                    || (node.getLeaf() instanceof MethodTree
+                        && !isStatic(program.trees.getElement(node))))
+        .filter(node -> !isMain(program.trees.getElement(outermostTypeOf(node))))
+        .forEach(this::follow);
     return shared.entrySet().stream()
         .filter(field -> share(field.getKey(), field.getValue()))
-        .map(field -> Program.ownerOf(field.getKey()).toString())
+        .map(field -> Program.ownerOf(field.getKey()))
+        .sorted(Comparator.comparing(type -> !isMain(type)))
+        .map(Element::toString)
         .distinct()
         .toList();
   }
@@ -134,13 +142,14 @@ final class TaskVariables {
     Map<Element, String> copies = new LinkedHashMap<>();
     for (TreePath node : program.within(function)) {
       inTasks.add(node.getLeaf());
-      Element used = usedAt(node);
+      Element used = program.usedAt(node);
       if (used != null && isVariable(used) && statement.isPresent()) {
-        if (isWritten(node)) {
+        if (Changes.isWritten(node)) {
           program.refuse(
               node,
               "A task can't assign the variable " + used.getSimpleName() + ". Use an accumulator.");
-        } else if (changes(used) && !isHandedOverAtOnce(function)) {
+        } else if ((changes.writesOf(used) > 1 || isMutatedAfter(function, used))
+            && !isHandedOverAtOnce(function)) {
           program.refuse(
               node,
               used.getSimpleName()
@@ -154,10 +163,72 @@ final class TaskVariables {
         reach(used, node);
       }
     }
-    statement.filter(any -> !copies.isEmpty()).ifPresent(path -> declareBefore(path, copies));
+    List<String> declared =
+        copies.entrySet().stream()
+            .map(copy -> "var " + copy.getValue() + " = " + valueOf(copy.getKey(), function) + ";")
+            .toList();
+    if (statement.isPresent() && !copies.isEmpty() && isMadeLaterThan(statement.get(), function)) {
+      // The one expression that can have statements.
+      program.insert(
+          function,
+          program.startOf(function),
+          "switch (0) { default -> { " + String.join(" ", declared) + " yield ");
+      program.insert(function, program.endOf(function), "; } }");
+    } else if (!copies.isEmpty()) {
+      declareBefore(statement.orElseThrow(), declared);
+    }
   }
 
-  private void declareBefore(TreePath statement, Map<Element, String> copies) {
+  private String valueOf(Element variable, TreePath reader) {
+    return changes.canChangeInside(variable)
+            && isHandedOverAtOnce(reader)
+            && usesAfter(reader, variable).findAny().isPresent()
+        ? program.shortened(reader, SparkJob.class.getName())
+            + ".asItIsNow("
+            + variable.getSimpleName()
+            + ")"
+        : variable.getSimpleName().toString();
+  }
+
+  /** As in the condition of a loop, or in another lambda. */
+  private boolean isMadeLaterThan(TreePath statement, TreePath reader) {
+    return isLoop(statement)
+        || Program.ancestorsOf(reader)
+            .takeWhile(path -> !path.equals(statement))
+            .anyMatch(path -> path.getLeaf() instanceof LambdaExpressionTree);
+  }
+
+  /** The driver's uses that may come after a function was made. */
+  private Stream<TreePath> usesAfter(TreePath reader, Element variable) {
+    int start =
+        program.startOf(
+            Program.ancestorsOf(reader)
+                .filter(TaskVariables::isLoop)
+                .reduce(reader, (inner, outer) -> outer));
+    return changes
+        .usesOf(variable)
+        .filter(use -> Program.ancestorsOf(use).noneMatch(this::isTaskFunction))
+        .filter(use -> !isInCell(use) || !isInCell(reader) || program.startOf(use) > start);
+  }
+
+  private boolean isMutatedAfter(TreePath reader, Element variable) {
+    return isInCell(reader)
+        && usesAfter(reader, variable).anyMatch(use -> isInCell(use) && changes.isMutatedAt(use));
+  }
+
+  private boolean isInCell(TreePath node) {
+    return Program.ancestorsOf(node)
+        .anyMatch(
+            path ->
+                path.getLeaf() instanceof MethodTree method
+                    && source.cellMethods.contains(method.getName().toString()));
+  }
+
+  private static boolean isLoop(TreePath node) {
+    return node.getLeaf().getKind().name().endsWith("_LOOP");
+  }
+
+  private void declareBefore(TreePath statement, List<String> declared) {
     int start = program.startOf(statement);
     String before =
         program
@@ -172,24 +243,17 @@ final class TaskVariables {
       program.insert(statement, start, "{ ");
       program.insert(statement, program.endOf(statement), " }");
     }
-    copies.forEach(
-        (variable, copy) ->
-            program.insert(
-                statement,
-                start,
-                "var "
-                    + copy
-                    + " = "
-                    + variable.getSimpleName()
-                    + ";"
-                    + (before.isBlank() ? "\n" + before : " ")));
+    declared.forEach(
+        copy -> program.insert(statement, start, copy + (before.isBlank() ? "\n" + before : " ")));
   }
 
   private void follow(TreePath declaration) {
-    if (reached.add(program.trees.getElement(declaration))) {
+    if (reached.add(declaration.getLeaf())) {
       for (TreePath node : program.within(declaration)) {
-        inTasks.add(node.getLeaf());
-        reach(usedAt(node), node);
+        if (function != null) {
+          inTasks.add(node.getLeaf());
+        }
+        reach(program.usedAt(node), node);
       }
     }
   }
@@ -197,8 +261,12 @@ final class TaskVariables {
   private void reach(@Nullable Element used, TreePath use) {
     TreePath declaration = declarations.get(used);
     if (used != null && declaration != null) {
-      if (used.getKind() == ElementKind.FIELD && isStatic(used)) {
+      if (used.getKind() == ElementKind.FIELD
+          && (isStatic(used) || Program.ownerOf(used).getKind() == ElementKind.ENUM)) {
         shared.putIfAbsent(used, use);
+        if (function != null) {
+          firstReaders.putIfAbsent(used, function);
+        }
       }
       follow(declaration);
     }
@@ -206,70 +274,91 @@ final class TaskVariables {
 
   /** Marks a field if the driver may have another value than its class starts with. */
   private boolean share(Element field, TreePath use) {
+    TreePath declaration = requireNonNull(declarations.get(field));
+    Optional<String> refusal = refusalOf(field);
+    refusal.ifPresent(reason -> program.refuse(use, reason));
+    if (refusal.isPresent() || !mayDiffer(field, (VariableTree) declaration.getLeaf())) {
+      return false;
+    }
+    Element owner = Program.ownerOf(field);
+    if (marked.add(owner.toString())) {
+      program.insert(
+          declaration,
+          program.endOf(declaration.getParentPath()) - 1,
+          "\n  static {\n    %s.areReadyIn(%s.class);\n  }\n"
+              .formatted(
+                  program.shortened(declaration, SharedFields.class.getName()),
+                  owner.getSimpleName()));
+    }
+    int start = program.startOf(declaration);
+    if (marked.add(start + " " + field.getEnclosingElement())) {
+      String required =
+          isVariable(field) && firstReaders.containsKey(field) ? "(required = true)" : "";
+      program.insert(
+          declaration,
+          start,
+          "@" + program.shortened(declaration, Shared.class.getName()) + required + " ");
+      // No one can give a final field another value.
+      FINAL
+          .matcher(JavaText.masked(program.fileOf(declaration)))
+          .region(start, start + program.lengthOfModifiers(declaration) + 1)
+          .results()
+          .forEach(word -> program.remove(declaration, word.start(), word.end()));
+    }
+    return true;
+  }
+
+  private boolean mayDiffer(Element field, VariableTree declaration) {
+    String initializer = String.valueOf(declaration.getInitializer());
+    return isStatic(field)
+        && !field.getModifiers().contains(Modifier.TRANSIENT)
+        && !Program.ownerOf(field).getKind().isInterface()
+        // Each executor needs its own numbers.
+        && !program.isA(field.asType(), "java.util.Random")
+        && (changes.writesOf(field) > 0
+            || UNREPEATABLE.matcher(initializer).find()
+            || (changes.canChangeInside(field)
+                && !initializer.matches("(?s)(List|Set|Map)\\.of\\([^()]*\\)")));
+  }
+
+  private Optional<String> refusalOf(Element field) {
     String name = field.getSimpleName().toString();
-    Set<Modifier> modifiers = field.getModifiers();
-    boolean isMutated =
-        program.nodes.stream()
+    TreePath reader = firstReaders.get(field);
+    boolean isOutOfReach = !isStatic(field) || Program.ownerOf(field).getKind().isInterface();
+    if (isOutOfReach
+        && reader != null
+        && changes
+            .usesOf(field)
             .anyMatch(
-                node ->
-                    field.equals(usedAt(node))
-                        && !inTasks.contains(node.getLeaf())
-                        && isMutatedAt(node));
-    if (modifiers.contains(Modifier.FINAL) && isMutated) {
-      program.refuse(
-          use,
+                use ->
+                    !inTasks.contains(use.getLeaf())
+                        && (Changes.isWritten(use) || changes.isMutatedAt(use))
+                        && Program.ancestorsOf(use)
+                            .noneMatch(
+                                path ->
+                                    path.getLeaf() instanceof MethodTree method
+                                        && method.getReturnType() == null))) {
+      return Optional.of(
           "Tasks read "
               + name
-              + ", which cells change, and an executor can't be given a final field. Remove final.");
-    } else if (isVariable(field) && changes(field)) {
-      program.refuse(
-          use,
+              + ", which cells change, and a job can't send a field of an enum or an interface. Make it a static field of a class.");
+    }
+    if (isVariable(field)
+        && (changes.writesOf(field) > 1 || (reader != null && isMutatedAfter(reader, field)))) {
+      return Optional.of(
           "Tasks read "
               + name
-              + " here, and the notebook assigns it more than once. Pass it as an argument, or give each value a variable of its own.");
-    } else if (isVariable(field)
-        && program.isA(field.asType(), "org.apache.spark.util.AccumulatorV2")) {
-      program.refuse(
-          use,
-          "Tasks use the accumulator "
-              + name
-              + " here. In a job it must be named in the lambda itself: pass it as an argument.");
+              + " here, and the notebook gives it a value more than once. Pass it as an argument, or give each value a variable of its own.");
     }
-    boolean isShared =
-        !modifiers.contains(Modifier.FINAL)
-            && !modifiers.contains(Modifier.TRANSIENT)
-            && (isMutated || writes.containsKey(field));
-    if (isShared) {
-      TreePath declaration = requireNonNull(declarations.get(field));
-      if (marked.add(program.startOf(declaration) + " " + field.getEnclosingElement())) {
-        program.insert(
-            declaration,
-            program.startOf(declaration),
-            "@" + program.shortened(declaration, Shared.class.getName()) + " ");
-      }
-    }
-    return isShared;
-  }
-
-  private boolean isMutatedAt(TreePath use) {
-    TreePath parent = use.getParentPath();
-    return (parent.getLeaf() instanceof MemberSelectTree select
-            && (MUTATOR.matcher(select.getIdentifier()).matches() || isWritten(parent)))
-        || (parent.getLeaf() instanceof ArrayAccessTree && isWritten(parent))
-        || program
-            .calledWith(use)
-            .filter(
-                method ->
-                    Program.ownerOf(method).toString().matches("java\\.util\\.(Collections|Arrays)")
-                        && method.getReturnType().getKind() == TypeKind.VOID)
-            .isPresent()
-        || (parent.getLeaf() instanceof MemberReferenceTree reference
-            && MUTATOR.matcher(reference.getName()).matches());
-  }
-
-  /** Whether a variable gets a value anywhere but in one statement of a cell. */
-  private boolean changes(Element variable) {
-    return writes.getOrDefault(variable, List.of()).size() > 1;
+    return Optional.of(
+            "Tasks use the accumulator "
+                + name
+                + " here. In a job it must be named in the lambda itself: pass it as an argument.")
+        .filter(
+            any ->
+                isStatic(field)
+                    && program.isA(field.asType(), "org.apache.spark.util.AccumulatorV2")
+                    && (isVariable(field) || reader != null));
   }
 
   /** Then a copy is taken when the kernel would take one. */
@@ -283,16 +372,6 @@ final class TaskVariables {
         .isPresent();
   }
 
-  private @Nullable Element usedAt(TreePath node) {
-    Tree tree = node.getLeaf();
-    return tree instanceof IdentifierTree
-            || tree instanceof MemberSelectTree
-            || tree instanceof MemberReferenceTree
-            || tree instanceof NewClassTree
-        ? program.trees.getElement(node)
-        : null;
-  }
-
   private boolean isVariable(Element element) {
     return element.getKind() == ElementKind.FIELD && isMain(element.getEnclosingElement());
   }
@@ -301,8 +380,10 @@ final class TaskVariables {
     return String.valueOf(type).equals(source.main.packageName + "." + source.main.name);
   }
 
-  private static boolean isTopLevel(TreePath type) {
-    return type.getParentPath().getLeaf() instanceof CompilationUnitTree;
+  private static TreePath outermostTypeOf(TreePath node) {
+    return Program.ancestorsOf(node)
+        .filter(path -> path.getLeaf() instanceof ClassTree)
+        .reduce(node, (inner, outer) -> outer);
   }
 
   /** No other statement can stand before one in the head of a for or a try. */
@@ -315,13 +396,5 @@ final class TaskVariables {
 
   private static boolean isStatic(Element member) {
     return member.getModifiers().contains(Modifier.STATIC);
-  }
-
-  private static boolean isWritten(TreePath node) {
-    Tree parent = node.getParentPath() == null ? null : node.getParentPath().getLeaf();
-    return (parent instanceof AssignmentTree plain && plain.getVariable().equals(node.getLeaf()))
-        || (parent instanceof CompoundAssignmentTree compound
-            && compound.getVariable().equals(node.getLeaf()))
-        || (parent instanceof UnaryTree step && step.getKind().name().endsWith("CREMENT"));
   }
 }

@@ -52,12 +52,7 @@ public final class RunParameters {
     String code = sourceOf(notebook, NotebookCell::isCode);
     String declarations = sourceOf(notebook, cell -> cell.hasTag(TAG));
     String sql = sourceOf(notebook, cell -> cell.sql().isPresent());
-    named =
-        Stream.of(WIDGET.matcher(code), VARIABLE.matcher(declarations), IN_SQL.matcher(sql))
-            .flatMap(Matcher::results)
-            .flatMap(match -> IntStream.rangeClosed(1, match.groupCount()).mapToObj(match::group))
-            .filter(Objects::nonNull)
-            .collect(toCollection(TreeSet::new));
+    named = namesIn(WIDGET.matcher(code), VARIABLE.matcher(declarations), IN_SQL.matcher(sql));
     mentioned =
         given.keySet().stream()
             .filter(
@@ -74,6 +69,24 @@ public final class RunParameters {
   /** The names that a notebook's code shows to be parameters. */
   public static Set<String> namedIn(Notebook notebook) {
     return new RunParameters(Map.of(), notebook).named;
+  }
+
+  /** Those of them that stand only in SQL, where they may mean a Java variable. */
+  public static Set<String> onlyInSqlOf(Notebook notebook) {
+    Set<String> names = new TreeSet<>(namedIn(notebook));
+    names.removeAll(
+        namesIn(
+            WIDGET.matcher(sourceOf(notebook, NotebookCell::isCode)),
+            VARIABLE.matcher(sourceOf(notebook, cell -> cell.hasTag(TAG)))));
+    return names;
+  }
+
+  private static Set<String> namesIn(Matcher... matchers) {
+    return Stream.of(matchers)
+        .flatMap(Matcher::results)
+        .flatMap(match -> IntStream.rangeClosed(1, match.groupCount()).mapToObj(match::group))
+        .filter(Objects::nonNull)
+        .collect(toCollection(TreeSet::new));
   }
 
   /** The parameters of each notebook of a run. A name is known if one of them has it. */

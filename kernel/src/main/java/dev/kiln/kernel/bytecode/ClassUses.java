@@ -11,9 +11,11 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.objectweb.asm.ClassReader;
 import org.objectweb.asm.Opcodes;
+import org.objectweb.asm.Type;
 import org.objectweb.asm.tree.ClassNode;
 import org.objectweb.asm.tree.MethodInsnNode;
 import org.objectweb.asm.tree.MethodNode;
@@ -29,6 +31,11 @@ final class ClassUses {
           "java/lang/Class.getResourceAsStream", "ofClassResource",
           "java/lang/ClassLoader.getResource", "ofResource",
           "java/lang/ClassLoader.getResourceAsStream", "ofResource");
+
+  /** Those with more arguments, or other rules, which {@link ReloadedNames} makes itself. */
+  private static final Pattern REPLACED =
+      Pattern.compile(
+          "java/lang/Class\\.forName\\(Ljava/lang/String;Z.*|java/util/ResourceBundle\\.getBundle\\(Ljava/lang/String;(Ljava/util/Locale;)?\\).*");
 
   private final Map<String, byte[]> classes;
   private final Map<String, Set<String>> users = new HashMap<>();
@@ -83,19 +90,26 @@ final class ClassUses {
   }
 
   static void redirectLookups(MethodNode method, int reload) {
-    lookupsIn(method)
-        .forEach(
-            call ->
-                method.instructions.insertBefore(
-                    call,
-                    ClassFiles.code(
-                        code -> {
-                          code.push(reload);
-                          ClassFiles.call(
-                              code,
-                              ReloadedNames.class,
-                              requireNonNull(LOOKUPS.get(call.owner + "." + call.name)));
-                        })));
+    for (MethodInsnNode call : lookupsIn(method).toList()) {
+      method.instructions.insertBefore(call, ClassFiles.code(code -> code.push(reload)));
+      if (isReplaced(call)) {
+        call.owner = Type.getInternalName(ReloadedNames.class);
+        call.desc = call.desc.replace(")", "I)");
+      } else {
+        method.instructions.insertBefore(
+            call,
+            ClassFiles.code(
+                code ->
+                    ClassFiles.call(
+                        code,
+                        ReloadedNames.class,
+                        requireNonNull(LOOKUPS.get(call.owner + "." + call.name)))));
+      }
+    }
+  }
+
+  private static boolean isReplaced(MethodInsnNode call) {
+    return REPLACED.matcher(call.owner + "." + call.name + call.desc).matches();
   }
 
   private static Stream<MethodInsnNode> lookupsIn(MethodNode method) {
@@ -104,8 +118,9 @@ final class ClassUses {
         .map(MethodInsnNode.class::cast)
         .filter(
             call ->
-                LOOKUPS.containsKey(call.owner + "." + call.name)
-                    && call.desc.startsWith("(Ljava/lang/String;)"));
+                isReplaced(call)
+                    || (LOOKUPS.containsKey(call.owner + "." + call.name)
+                        && call.desc.startsWith("(Ljava/lang/String;)")));
   }
 
   /** Whether it has anything that only its package may use, or lives with its subtypes. */

@@ -13,7 +13,6 @@ import dev.kiln.kernel.source.GeneratedSource;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -184,24 +183,6 @@ public final class Linker {
                             member -> statics.carries(requireNonNull(types.get(member)).name)))
             .collect(toSet());
     return new Linked(slots, carried, resetFields);
-  }
-
-  /** Whether a nest uses a class of a library that has been rebuilt since. */
-  public boolean usesEarlierBuild(String sourceName) {
-    Set<String> used = new HashSet<>();
-    Renamer noting =
-        new Renamer(
-            name -> {
-              used.add(name);
-              return name;
-            });
-    current(sourceName)
-        .ifPresent(
-            nest ->
-                nest.classFiles()
-                    .values()
-                    .forEach(bytes -> noting.apply(bytes, ClassReader.SKIP_DEBUG)));
-    return !Collections.disjoint(loader.shared().reloads().replaced(), used);
   }
 
   /** Takes a nest out of use, as when it no longer compiles. */

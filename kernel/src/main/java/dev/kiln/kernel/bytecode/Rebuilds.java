@@ -126,9 +126,16 @@ public final class Rebuilds {
                                   name.substring(SERVICES.length()).replace('.', '/'),
                                   provider.replace('.', '/'))));
     }
+    // One module may look up another's class. A jar that wasn't rebuilt is a library, and stays.
+    Stream<String> ofFolders =
+        namesByEntry.entrySet().stream()
+            .filter(entry -> Files.isDirectory(entry.getKey()))
+            .flatMap(entry -> entry.getValue().stream());
     Set<String> moved =
         uses.toMoveWith(
-            Stream.concat(changed.stream(), rebuilt.stream().filter(uses::looksUpByName)));
+            Stream.concat(
+                changed.stream(),
+                Stream.concat(rebuilt.stream(), ofFolders).filter(uses::looksUpByName)));
     for (Path entry : builds.keySet()) {
       if (!Collections.disjoint(requireNonNull(namesByEntry.get(entry)), moved)
           || !Collections.disjoint(

@@ -112,9 +112,8 @@ public final class CellCompiler implements Closeable {
    * Compiles again what uses a project that has been rebuilt, and what may have waited for that.
    */
   public void recompileForNewBuild(Code code) {
-    recompile(
-        code,
-        earlier -> declarations.isWaiting(earlier) || linker.usesEarlierBuild(earlier.nestName()));
+    // All of them, since a constant leaves no trace of its class in the code that uses it.
+    recompile(code, earlier -> true);
   }
 
   private void recompile(Code code, Predicate<Definition> outdated) {

@@ -31,8 +31,8 @@ public final class JavaAssistant {
   private static final int MAX_SIGNATURES = 30;
   private static final int MAX_IMPORTS = 20;
 
-/** With fewer letters, some library always has a type that fits better. */
-private static final int TELLING_PREFIX = 8;
+  /** With fewer letters, some library always has a type that fits better. */
+  private static final int TELLING_PREFIX = 8;
 
   private static final Pattern TYPE_START = Pattern.compile("\\p{Lu}\\w{2,}");
   private static final Pattern BEFORE_IMPORTS = Pattern.compile("\\s*+(package\\s[^;]*+;\\s*+)?");
@@ -84,29 +84,47 @@ private static final int TELLING_PREFIX = 8;
                     .distinct()
                     .sorted()
                     .toList());
-    return withImports(typed, prefix, matches).orElseGet(() -> new Completions(typed.end() - prefix.length(), matches));
+    return withImports(typed, prefix, matches)
+        .orElseGet(() -> new Completions(typed.end() - prefix.length(), matches));
   }
 
   /**
-   * Offers types with their imports, if one fits better than any name that is ready. The protocol has one stretch to
-* replace, so it reaches from the place for an import to the cursor. */
-private Optional<Completions> withImports(Code typed, String prefix, List<String> ready) {
+   * Offers types with their imports, if one fits better than any name that is ready. The protocol
+   * has one stretch to replace, so it reaches from the place for an import to the cursor.
+   */
+  private Optional<Completions> withImports(Code typed, String prefix, List<String> ready) {
     String before = typed.text().substring(0, typed.text().length() - prefix.length());
     String masked = JavaText.masked(before);
     if (!TYPE_START.matcher(prefix).matches()
         || masked.stripTrailing().matches("(?s).*(\\.|::)")
-        || IMPORT.matcher(masked).find() || (!ready.isEmpty() && prefix.length() < TELLING_PREFIX)) { return Optional.empty(); }
+        || IMPORT.matcher(masked).find()
+        || (!ready.isEmpty() && prefix.length() < TELLING_PREFIX)) {
+      return Optional.empty();
+    }
     int start =
         masked.stripLeading().startsWith("package")
             ? BEFORE_IMPORTS.matcher(masked).results().findFirst().orElseThrow().end()
             : before.length() - before.stripLeading().length();
     int shortest = ready.stream().mapToInt(String::length).min().orElse(Integer.MAX_VALUE);
-List<String> importing = new ImportCandidates(classPath)
-  .find(name -> name.startsWith(prefix) && name.length() < shortest, MAX_IMPORTS).stream()
-  .map(name -> "import " + name + ";\n" + before.substring(start) + name.substring(name.lastIndexOf('.') + 1)).toList();
-List<String> all = Stream.concat(importing.stream(), ready.stream().map(name -> before.substring(start) + name)).toList();
-return importing.isEmpty() ? Optional.empty() : Optional.of(new Completions(typed.start() + start, all));
-}
+    List<String> importing =
+        new ImportCandidates(classPath)
+            .find(name -> name.startsWith(prefix) && name.length() < shortest, MAX_IMPORTS).stream()
+                .map(
+                    name ->
+                        "import "
+                            + name
+                            + ";\n"
+                            + before.substring(start)
+                            + name.substring(name.lastIndexOf('.') + 1))
+                .toList();
+    List<String> all =
+        Stream.concat(
+                importing.stream(), ready.stream().map(name -> before.substring(start) + name))
+            .toList();
+    return importing.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Completions(typed.start() + start, all));
+  }
 
   /** Describes the name at the cursor, or else the call that the cursor is in. */
   public Optional<String> inspect(Code typed, UnaryOperator<String> filter) {

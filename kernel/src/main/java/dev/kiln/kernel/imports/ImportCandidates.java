@@ -24,7 +24,7 @@ public record ImportCandidates(ClassPath libraries) {
 
   private static final Pattern BEHIND_SPARK =
       Pattern.compile(
-          "(org\\.(apache|datanucleus|codehaus|glassfish|eclipse)|scala|breeze|spire|software|io\\.netty|com\\.(ibm|microsoft))\\..*");
+          "(org\\.(apache(?!\\.commons\\.(?!lang\\.))|sqlite|datanucleus|codehaus|glassfish|eclipse)|scala|breeze|spire|software|io\\.netty|com\\.(ibm|microsoft))\\..*");
 
   public List<String> find(Predicate<String> simpleName, int most) {
     return libraries.find(simpleName).stream()

@@ -1,6 +1,8 @@
 package dev.kiln.kernel.runtime;
 
 import dev.kiln.kernel.loading.Reloads;
+import java.util.Locale;
+import java.util.ResourceBundle;
 
 /**
  * What a rebuilt class's look-ups by name go through, to find what its own build has. Runs on
@@ -32,5 +34,23 @@ public final class ReloadedNames {
    */
   public static String ofClassResource(String name, int reload) {
     return name.startsWith("/") ? ofResource(name, reload) : name;
+  }
+
+  public static Class<?> forName(String name, boolean initialize, ClassLoader loader, int reload)
+      throws ClassNotFoundException {
+    return Class.forName(ofClass(name, reload), initialize, loader);
+  }
+
+  public static ResourceBundle getBundle(String name, int reload) {
+    return getBundle(name, Locale.getDefault(), reload);
+  }
+
+  public static ResourceBundle getBundle(String name, Locale locale, int reload) {
+    String moved =
+        ofResource(name.replace('.', '/') + ".properties", reload)
+            .replaceFirst("\\.properties$", "")
+            .replace('/', '.');
+    return ResourceBundle.getBundle(
+        ofClass(moved, reload), locale, Thread.currentThread().getContextClassLoader());
   }
 }

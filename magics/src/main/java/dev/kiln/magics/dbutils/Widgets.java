@@ -195,6 +195,13 @@ public final class Widgets {
     return values;
   }
 
+  /** The same, less the values that were passed for these variables and for no widget. */
+  public synchronized Map<String, String> valuesBeside(Set<String> variables) {
+    Map<String, String> values = values();
+    values.keySet().removeIf(name -> variables.contains(name) && !byName.containsKey(name));
+    return values;
+  }
+
   /** Removes a parameter. */
   public synchronized void remove(String name) {
     picked.remove(name);

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.maven.settings.building.DefaultSettingsBuilderFactory;
 import org.apache.maven.settings.building.DefaultSettingsBuildingRequest;
@@ -25,6 +26,8 @@ import org.eclipse.aether.RepositorySystem;
 import org.eclipse.aether.artifact.Artifact;
 import org.eclipse.aether.artifact.DefaultArtifact;
 import org.eclipse.aether.collection.CollectRequest;
+import org.eclipse.aether.collection.DependencyCollectionContext;
+import org.eclipse.aether.collection.DependencySelector;
 import org.eclipse.aether.graph.Dependency;
 import org.eclipse.aether.graph.DependencyFilter;
 import org.eclipse.aether.graph.Exclusion;
@@ -41,6 +44,7 @@ import org.eclipse.aether.util.artifact.ArtifactIdUtils;
 import org.eclipse.aether.util.artifact.JavaScopes;
 import org.eclipse.aether.util.artifact.SubArtifact;
 import org.eclipse.aether.util.filter.DependencyFilterUtils;
+import org.eclipse.aether.util.graph.selector.AndDependencySelector;
 import org.eclipse.aether.util.repository.SimpleArtifactDescriptorPolicy;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -55,9 +59,15 @@ record Resolver(boolean offline, List<RemoteRepository> repositories, List<Strin
   /** Stands for a POM that is a local file. */
   private static final Artifact LOCAL_POM = new DefaultArtifact("notebook:local:pom:1");
 
-  /** What a project leaves to its cluster, in whichever version. */
-  private static final String OF_SPARK =
-      "org\\.apache\\.(spark|hadoop|iceberg)|org\\.scala-lang.*|io\\.delta";
+  /**
+   * What a project leaves to its cluster, in whichever version and scope. Under the names of an
+   * older release it would lie beside Kiln's own, and break the executors.
+   */
+  private static final Pattern OF_SPARK =
+      Pattern.compile(
+          "org\\.apache\\.spark:spark-(core|sql|catalyst|mllib|graphx|hive|repl|streaming|avro)(_[\\d.]+)"
+              + "|org\\.apache\\.hadoop:hadoop-(client.*|common|hdfs.*|auth|mapreduce.*|yarn.*|core|aws|azure)"
+              + "|org\\.scala-lang:scala-.*|io\\.delta:delta-(core|spark).*|org\\.apache\\.iceberg:iceberg-spark.*");
 
   /** Libraries that are yet to be resolved. */
   interface Request {
@@ -101,7 +111,7 @@ record Resolver(boolean offline, List<RemoteRepository> repositories, List<Strin
     Roots roots =
         (maven, session, sources) -> {
           session.setWorkspaceReader(new LocalPom(pom.toAbsolutePath().toFile()));
-          return dependenciesOf(List.of(LOCAL_POM), any -> true, maven, session, sources);
+          return dependenciesOf(List.of(LOCAL_POM), maven, session, sources);
         };
     return wanted -> resolve(roots, wanted);
   }
@@ -115,14 +125,9 @@ record Resolver(boolean offline, List<RemoteRepository> repositories, List<Strin
             Project project = new Project(pom, new ParentPoms(maven, session, sources));
             read.add(project);
             session.setWorkspaceReader(project);
-            return dependenciesOf(
-                project.poms(),
-                each ->
-                    !each.getScope().equals(JavaScopes.PROVIDED)
-                        || !each.getArtifact().getGroupId().matches(OF_SPARK),
-                maven,
-                session,
-                sources);
+            session.setDependencySelector(
+                new AndDependencySelector(session.getDependencySelector(), new NotOfSpark()));
+            return dependenciesOf(project.poms(), maven, session, sources);
           };
       List<Artifact> needed =
           resolve(roots, artifact -> read.get(0).has(artifact) || wanted.test(artifact));
@@ -165,7 +170,6 @@ record Resolver(boolean offline, List<RemoteRepository> repositories, List<Strin
 
   private static CollectRequest dependenciesOf(
       List<Artifact> poms,
-      Predicate<Dependency> wanted,
       RepositorySystem maven,
       DefaultRepositorySystemSession session,
       List<RemoteRepository> sources)
@@ -176,7 +180,7 @@ record Resolver(boolean offline, List<RemoteRepository> repositories, List<Strin
       ArtifactDescriptorResult project =
           maven.readArtifactDescriptor(session, new ArtifactDescriptorRequest(pom, sources, null));
       project.getDependencies().stream()
-          .filter(each -> !each.getScope().equals(JavaScopes.TEST) && wanted.test(each))
+          .filter(each -> !each.getScope().equals(JavaScopes.TEST))
           .forEach(each -> all.addDependency(each.setScope(JavaScopes.RUNTIME).setOptional(false)));
       project.getManagedDependencies().forEach(all::addManagedDependency);
       maven.newResolutionRepositories(session, project.getRepositories()).stream()
@@ -187,6 +191,19 @@ record Resolver(boolean offline, List<RemoteRepository> repositories, List<Strin
           .forEach(all::addRepository);
     }
     return all;
+  }
+
+  private record NotOfSpark() implements DependencySelector {
+    @Override
+    public boolean selectDependency(Dependency dependency) {
+      Artifact artifact = dependency.getArtifact();
+      return !OF_SPARK.matcher(artifact.getGroupId() + ":" + artifact.getArtifactId()).matches();
+    }
+
+    @Override
+    public DependencySelector deriveChildSelector(DependencyCollectionContext context) {
+      return this;
+    }
   }
 
   private record LocalPom(File file) implements WorkspaceReader {

@@ -85,6 +85,18 @@ public final class SqlParameters {
         .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
+  static boolean hasJsonPath(String sql) {
+    List<Token> words = wordsOf(sql);
+    return IntStream.range(1, words.size() - 1)
+        .anyMatch(
+            i ->
+                words.get(i).is(":")
+                    && followsValue(words, i)
+                    && !words.get(i - 1).is(":")
+                    && !words.get(i + 1).is(":")
+                    && !sql.matches("(?is).*\\bstruct\\s*<.*"));
+  }
+
   Dataset<Row> run(SparkSession session) {
     return session.sql(sql, bound);
   }

@@ -84,7 +84,8 @@ public record SqlScript(
         .allMatch(
             statement ->
                 WidgetStatements.isOne(statement)
-                    || SqlText.parses(statement.text().replaceAll("\\$\\{[^}]*}", "x")));
+                    || (SqlText.parses(statement.text().replaceAll("\\$\\{[^}]*}", "x"))
+                        && !SqlParameters.hasJsonPath(statement.text())));
   }
 
   private boolean run(SqlStatement statement) {
@@ -100,14 +101,21 @@ public record SqlScript(
 
   private Dataset<Row> query(SqlStatement statement) {
     Map<String, String> values = widgets.values();
+    Map<String, String> bound = widgets.valuesBeside(variables.keySet());
     values.keySet().stream()
+        .filter(
+            name ->
+                bound.containsKey(name)
+                    || statement
+                        .text()
+                        .matches("(?s).*[{$'\"]" + Pattern.quote(name) + "(?!\\w).*"))
         .filter(
             name -> statement.text().matches("(?s).*[:{$`'\"]" + Pattern.quote(name) + "(?!\\w).*"))
         .forEach(widgets::noteUse);
     String sql =
         new Substitution(values, key -> OptionConverters.toJava(session.conf().getOption(key)))
             .apply(statement);
-    return new SqlParameters(sql, values, variables).run(session);
+    return new SqlParameters(sql, bound, variables).run(session);
   }
 
   /** The start of the line that Spark blames, or else of the statement. */

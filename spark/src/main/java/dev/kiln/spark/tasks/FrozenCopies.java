@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Copies objects as they are now, so that no later change shows in them. What Spark shares between
  * driver and tasks stays itself.
  */
-final class FrozenCopies {
+public final class FrozenCopies {
   /**
    * Copies that are in use, by digest. A large value is then held, and sent, once for all uses of a
    * function.
@@ -34,7 +34,7 @@ final class FrozenCopies {
    * as they are.
    */
   @SuppressWarnings("unchecked")
-  static List<@Nullable Object> of(List<@Nullable Object> originals, ClassLoader loader) {
+  public static List<@Nullable Object> of(List<@Nullable Object> originals, ClassLoader loader) {
     List<Object> shared = new ArrayList<>();
     Parcel parcel =
         Parcel.of(

@@ -7,6 +7,7 @@ import dev.kiln.home.Home;
 import dev.kiln.kernel.errors.ErrorAdvice;
 import dev.kiln.kernel.imports.ImportCandidates;
 import dev.kiln.kernel.libraries.ClassPath;
+import dev.kiln.kernel.output.Output;
 import dev.kiln.kernel.source.CompileError;
 import dev.kiln.kernel.source.CompileFailure;
 import java.io.NotSerializableException;
@@ -25,7 +26,7 @@ public final class JavaAdvice implements ErrorAdvice {
       Pattern.compile("\\budf\\s*\\(\\s*\\([^)]*\\b(int|long|double|float|boolean|short|byte)\\s");
   private static final Pattern TWO_VERSIONS =
       Pattern.compile("(?m)types: (\\S+) cannot be converted to \\1$");
-  private static final int MAX_IMPORTS = 5;
+  private static final int MAX_IMPORTS = 8;
 
   private final Home home;
   private final ClassPath libraries;
@@ -46,6 +47,11 @@ public final class JavaAdvice implements ErrorAdvice {
               .formatted(Runtime.getRuntime().maxMemory() >> 20, home.sparkDefaultsFile()));
     }
     if (failure instanceof NotSerializableException
+        && String.valueOf(failure.getMessage()).contains(Output.class.getName())) {
+      return Optional.of(
+          "System.out::println would send this JVM's stream to the tasks. Write x -> System.out.println(x).");
+    }
+    if (failure instanceof NotSerializableException
         || String.valueOf(failure.getMessage()).contains("not serializable result")) {
       return Optional.of(
           "What a task uses or returns must be Serializable. Records are; a class needs `implements Serializable`.");
@@ -62,6 +68,10 @@ public final class JavaAdvice implements ErrorAdvice {
     if (PRIMITIVE_UDF.matcher(failure.source()).find()) {
       return Optional.of(
           "A column can be null, so use boxed types, as in udf((Integer n) -> n + 1).");
+    }
+    if (message.contains("Encoder<") && message.contains("argument lists differ in length")) {
+      return Optional.of(
+          "Give the result's encoder too, as in map(s -> s.length(), Encoders.INT()) or encoder(Type.class).");
     }
     CompileError first = failure.errors().get(0);
     List<String> candidates =

@@ -39,7 +39,7 @@ public final class SparkAdvice implements ErrorAdvice {
           "CAST_OVERFLOW", BAD_CAST,
           "DIVIDE_BY_ZERO", "ANSI mode refuses to divide by zero. try_divide gives NULL instead.",
           "UNBOUND_SQL_PARAMETER",
-              "In %sql, :name is a widget's value. Define it with dbutils.widgets.text(name, default).");
+              "In %sql, :name is a Java variable or a widget. Declare one, or call dbutils.widgets.text(name, default). It can't stand in a BEGIN ... END block.");
 
   private final Home home;
 

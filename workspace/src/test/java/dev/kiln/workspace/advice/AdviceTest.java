@@ -23,6 +23,8 @@ class AdviceTest {
       StorageLevel.DISK_ONLY() ⇒ import org.apache.spark.storage.StorageLevel
       udf(s -> s.length()) ⇒ udf((String s) ->
       udf(s -> s) ⇒ udf((String s) ->
+      spark.range(1).map(n -> n) ⇒ encoder too
+      StringUtils.capitalize("a") ⇒ import org.apache.commons.lang3.StringUtils
       udf((int n) -> n) ⇒ boxed types
       var untyped = x -> x; ⇒ needs a type
       %sql SELECT split('a', ',')[2] ⇒ get(array, i)
