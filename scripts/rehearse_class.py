@@ -1,4 +1,4 @@
-"""Has a whole class run the course's first lesson at once, and prints each seat's time and memory. Needs root."""
+"""Has a whole class run the course's first lesson at once through TLS, and prints times and memory. Needs root."""
 
 import argparse
 import json
@@ -12,15 +12,15 @@ from pathlib import Path
 import psutil
 
 from kiln_client import CHECKOUT
-from workshop_client import Participant, Workshop, workshop
+from workshop_client import Participant, Workshop, make_certificate, workshop
 
 
-def take_lesson(running: Workshop, seat: str, lesson: Path) -> float:
+def take_lesson(running: Workshop, seat: str, lesson: Path, certificate: Path) -> float:
     start = time.monotonic()
-    participant = Participant(running, seat)
+    participant = Participant(running, seat, certificate)
     participant.open(lesson.name)
     for cell in json.loads(lesson.read_text())["cells"]:
-        if cell["cell_type"] == "code":
+        if cell["cell_type"] == "code" and "wrong-answer" not in cell["metadata"].get("tags", []):
             outcome = participant.run("".join(cell["source"]))
             assert outcome.reply["status"] == "ok", f"{seat}: {outcome.error}"
     return time.monotonic() - start
@@ -44,10 +44,12 @@ def main() -> None:
         folder.chmod(0o711)
         course = shutil.copytree(CHECKOUT / "notebooks/workshop", folder / "course")
         lesson = next(course.glob(f"{options.lesson}-*.ipynb"))
-        with workshop(course, folder / "home", "--seats", options.seats, "--seats-dir", folder) as running:
+        certificate, key = make_certificate(folder)
+        tls = ["--tls-cert", certificate, "--tls-key", key]
+        with workshop(course, folder / "home", "--seats", options.seats, "--seats-dir", folder, *tls) as running:
             seats = [name for name in running.codes if name != "teacher"]
             with ThreadPoolExecutor(len(seats)) as pool:
-                seconds = list(pool.map(lambda seat: take_lesson(running, seat, lesson), seats))
+                seconds = list(pool.map(lambda seat: take_lesson(running, seat, lesson, certificate), seats))
             sizes = memory_by_user(running)
     hub = sizes.pop("root")
     print(f"{len(seats)} seats passed {lesson.name} in {min(seconds):.0f} to {max(seconds):.0f} s.")

@@ -124,3 +124,12 @@ def one_notebook(tmp_path_factory):
         page.context.grant_permissions(["clipboard-read", "clipboard-write"])
         open_notebook(page, address, "work.ipynb")
         yield Lab(page, address, folder, home)
+
+
+def join(page, running, name, code, person=""):
+    """Logs in to a workshop."""
+    page.goto(f"{running.address}/hub/login?username={name}")
+    page.locator("#password_input").fill(code)
+    if person:
+        page.get_by_label("Your name").fill(person)
+    page.locator("#login_submit").click()

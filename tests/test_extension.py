@@ -1,16 +1,19 @@
 """Kiln's JupyterLab extension, in Chromium against the real `kiln lab`."""
 
 import csv
+import http.client
 import io
 import re
 import shutil
 import zipfile
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
 from kiln_client import CHECKOUT
 from lab import SCREENSHOTS, one_notebook, open_notebook, run_all
+from support import eventually
 
 
 @pytest.fixture(scope="module")
@@ -133,6 +136,7 @@ def test_a_picked_chart_covers_all_rows_and_is_kept(lab):
     lab.output.get_by_label("Rows", exact=True).select_option("city")
     expect(lab.marks()).to_have_count(6)
     lab.output.get_by_label("Kind").select_option("stacked bar")
+    lab.output.get_by_label("Series").select_option("city")
 
     lab.run(query.format(60_000))
     lab.click("Filter")
@@ -242,3 +246,34 @@ def test_the_tour_in_both_themes(lab):
     expect(label).not_to_have_attribute("fill", light)
     expect(lab.page.locator("#jupyterlab-splash")).to_have_count(0)
     lab.page.screenshot(path=SCREENSHOTS / "tour-dark.png")
+
+
+def test_a_second_tab_edits_the_same_file_and_keeps_its_line_ends(lab):
+    file = lab.folder / "notes.txt"
+    file.write_bytes(b"one\r\ntwo")
+    tabs = [lab.page.context.browser.new_page() for _ in range(2)]
+    for number, tab in enumerate(tabs):
+        tab.goto(lab.address.replace("/lab?", f"/lab/workspaces/tab{number}/tree/notes.txt?"))
+        tab.locator(".jp-FileEditor .cm-line", has_text="two").wait_for()
+    for number, tab in enumerate(tabs):
+        tab.locator(".jp-FileEditor .cm-line").nth(number).click()
+        tab.keyboard.type(" more")
+    eventually(lambda: file.read_bytes() == b"one more\r\ntwo more")
+
+    cookies = "; ".join(f"{cookie['name']}={cookie['value']}" for cookie in tabs[0].context.cookies())
+    here = urlsplit(lab.address).netloc
+    upgrade = {
+        "Upgrade": "websocket",
+        "Connection": "Upgrade",
+        "Sec-WebSocket-Version": "13",
+        "Sec-WebSocket-Key": "a2V5",
+    }
+    for origin, status in ((here, 101), ("127.0.0.1:1", 403)):
+        connection = http.client.HTTPConnection(here)
+        connection.request(
+            "GET", "/api/collaboration/room/any", headers=upgrade | {"Cookie": cookies, "Origin": f"http://{origin}"}
+        )
+        assert connection.getresponse().status == status
+        connection.close()
+    for tab in tabs:
+        tab.context.close()

@@ -49,6 +49,7 @@ def test_moves_cross_mounts(pair, s3):
 
 
 @pytest.mark.parametrize(("name", "place"), [("raced", "/mnt/s3/delta"), ("iceberg.db.raced", "/mnt/s3/iceberg")])
+@pytest.mark.slow
 def test_concurrent_writers_lose_nothing_on_a_mount(pair, name, place):
     race(*pair, name, f"LOCATION '{place}'")
 

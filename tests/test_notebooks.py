@@ -27,6 +27,7 @@ def test_under_nbclient(name):
     workloads.check(name, nbclient.execute(read_notebook(NOTEBOOKS / f"{name}.ipynb"), cwd=str(NOTEBOOKS)))
 
 
+@pytest.mark.slow
 def test_on_a_standalone_cluster(tmp_path):
     with standalone_cluster(tmp_path / "spark") as master:
         home = make_home(tmp_path / "home", {"spark.master": master})

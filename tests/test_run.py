@@ -223,3 +223,17 @@ def test_a_notebook_for_ijava_runs_and_shows_its_values(tmp_path, home):
     assert read_notebook(tmp_path / "out.ipynb").cells[0].outputs[0].data["text/plain"] == "ABC"
     assert kiln("import", path, tmp_path / "mine", home=home).returncode == 0
     assert read_notebook(tmp_path / "mine/in.ipynb").metadata.kernelspec.name == "kiln"
+
+
+def test_a_check_must_fail_each_wrong_answer(home, tmp_path):
+    cells = ["int n = 0;", ("n = 1;", "wrong-answer"), ("n = 4;", "wrong-answer"), "n = 2;", 'check("Even", n % 2, 0);']
+    run = kiln("run", write_notebook(tmp_path / "in.ipynb", *cells), home=home)
+    assert run.returncode == 1
+    assert [line.split(" (")[0].split(": ")[1] for line in run.stdout.splitlines() if " of 5 " in line] == [
+        "cell 1 of 5 ok",
+        "cell 2 of 5 ok",
+        "cell 3 of 5 failed",
+        "cell 4 of 5 ok",
+        "cell 5 of 5 ok",
+    ]
+    assert "The next check passes this wrong answer." in run.stdout

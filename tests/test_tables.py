@@ -160,6 +160,7 @@ def test_ten_kernels_start_together_and_the_service_outlives_them_briefly(home, 
     eventually(lambda: not service.is_running() or service.status() == "zombie", 60)
 
 
+@pytest.mark.slow
 def test_crashes_lose_no_acknowledged_write(tmp_path):
     ledger = crash_test(tmp_path, rounds=1, seed=1)
     assert any(ledger.acknowledged.values())

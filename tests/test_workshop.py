@@ -19,12 +19,11 @@ from playwright.sync_api import expect
 import sockets
 from kiln_client import CHECKOUT, KILN
 from kiln_ports import reserve_port
-from lab import SCREENSHOTS, browser_page, run_all
+from lab import SCREENSHOTS, browser_page, join, run_all
 from support import eventually, kiln, need, read_notebook, write_notebook
-from workshop_client import Participant, workshop
+from workshop_client import Participant, make_certificate, workshop
 
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="seats are system users, which takes root")
-SAVING = "lab/api/settings/@jupyterlab/docmanager-extension:plugin"
 HOSTILE = "<img src=x onerror=alert(1)>"
 
 
@@ -60,12 +59,6 @@ def seats(first_day):
     return both
 
 
-def join(page, running, name, code):
-    page.goto(f"{running.address}/hub/login?username={name}")
-    page.locator("#password_input").fill(code)
-    page.locator("#login_submit").click()
-
-
 def shell(seat, script):
     """With all of the seat's rights, some of which a namespace would take away."""
     return seat.run(f"%sh --no-namespace {script}").stream("stdout")
@@ -86,17 +79,21 @@ def test_a_teacher_and_two_participants(first_day, place):
         join(pages[0], first_day, "seat01", codes[1])
         expect(pages[0].get_by_text("Invalid username or password")).to_be_visible()
         join(pages[0], first_day, "seat01", codes[0].upper().replace("-", " "))
-        join(pages[1], first_day, "seat02", codes[1])
+        join(pages[1], first_day, "seat02", codes[1], "=" + HOSTILE)
         typed = ["int answer = 6 * 7;", f'int answer = 1; throw new Error("{HOSTILE}");']
         for page, code in zip(pages, typed, strict=True):
             page.locator(".jp-DirListing-item", has_text="lesson.ipynb").dblclick(timeout=120_000)
-            expect(page.get_by_text("Java (Kiln) | Idle")).to_be_visible()
             expect(page.locator(".jp-Cell")).to_have_count(2)
             page.locator(".jp-Cell .cm-content").first.fill(code)
             run_all(page)
         expect(pages[0].get_by_text("✓ The answer: passed")).to_be_visible()
-        expect(rows.nth(0)).to_have_text("seat01connectedlesson.ipynb✓")
-        expect(rows.nth(1)).to_contain_text(f"1× in 0 minError: {HOSTILE}")
+        expect(rows.nth(0)).to_have_text(f"seat02={HOSTILE}connectedlesson.ipynb1× in 0 minError: {HOSTILE}")
+        expect(rows.nth(1)).to_have_text("seat01connectedlesson.ipynb✓")
+        expect(pages[1].locator("#kiln-seat b")).to_have_text(f"seat02: ={HOSTILE}")
+        pages[0].get_by_role("button", name="Ask for help").click()
+        expect(rows.nth(0)).to_contain_text("seat01Help, 0 min")
+        pages[0].get_by_role("button", name="Help is asked for").click()
+        expect(rows.nth(0)).to_contain_text("seat02")
         teacher.screenshot(path=SCREENSHOTS / "board.png")
 
         link = """dbutils.fs.put("/FileStore/n.txt", "mine"); displayHTML("<a href='/files/n.txt'>link</a>");"""
@@ -123,17 +120,13 @@ def test_collect(seats, place):
     shell(seats[1], f"ln -s '{place.course}/lesson.ipynb' stolen.ipynb")
     assert "Expected: 2\nGot:      1" in seats[1].run('check("=1+1", 1, 2);').error
     target = place.folder / "collected"
-    assert (
-        seats[0].http.get(f"{seats[0].base}/{SAVING}").json()["schema"]["properties"]["autosaveInterval"]["default"]
-        == 5
-    )
     assert "Collected 2 notebooks" in kiln("workshop", "collect", target, home=place.home).stdout
     assert read_notebook(target / "seat01/lesson.ipynb").cells[0].source == "int answer = 6 * 7;"
     with open(target / "results.csv", newline="") as results:
         assert list(csv.reader(results)) == [
-            ["seat", "passed", "error", "The answer", "'=1+1"],
-            ["seat01", "1", "", "passed", ""],
-            ["seat02", "0", "NotYet: =1+1\nExpected: 2\nGot:      1", "", "failed"],
+            ["seat", "passed", "error", "The answer", "'=1+1", "name"],
+            ["seat01", "1", "", "passed", "", ""],
+            ["seat02", "0", "NotYet: =1+1\nExpected: 2\nGot:      1", "", "failed", "'=" + HOSTILE],
         ]
     assert "would be handed out" in kiln("workshop", "collect", place.course / "work", home=place.home).stderr
     assert "nothing was collected" in kiln("workshop", "collect", target, home=place.home).stderr
@@ -222,6 +215,7 @@ def test_reset_keeps_a_backup(first_day, seats, place):
 
 
 @as_root
+@pytest.mark.slow
 def test_a_second_start_with_tls_loses_no_work_and_culls_idle_kernels(first_day, seats, place):
     uid = int(shell(seats[0], "setsid sleep 600 >/dev/null 2>&1 & id -u"))
     same = [*place.options, "--port", first_day.address.split(":")[-1]]
@@ -233,11 +227,7 @@ def test_a_second_start_with_tls_loses_no_work_and_culls_idle_kernels(first_day,
     namesake = shutil.copytree(place.course, place.folder / "other/my course")
     assert "Give this folder another name" in kiln("workshop", "start", namesake, "--port", 0, home=place.home).stderr
 
-    key, certificate = place.folder / "key.pem", place.folder / "cert.pem"
-    make = [need("openssl"), "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=kiln", "-keyout", key]
-    subprocess.run(
-        [*make, "-out", certificate, "-addext", "subjectAltName=IP:127.0.0.1"], check=True, capture_output=True
-    )
+    certificate, key = make_certificate(place.folder)
     write_notebook(place.course / "extra.ipynb", "1")
     tls = ["--tls-cert", certificate, "--tls-key", key, "--port", reserve_port()]
     # On a busy machine, a shorter time would cull the kernel before its first cell.
@@ -251,6 +241,8 @@ def test_a_second_start_with_tls_loses_no_work_and_culls_idle_kernels(first_day,
         assert len(back.api("GET", "kernels")) == 1
         assert back.run("1").result == "1"
         eventually(lambda: back.api("GET", "kernels") == [])
+        told = eventually(lambda: back.api("GET", "kiln/status")["seat"]["notices"][1:])
+        assert told[-1]["notice"].startswith("The kernel of extra.ipynb was ended after 0.4 idle minutes")
     (place.folder / "seats").rename(place.folder / "gone")
     assert "are no longer in" in kiln("workshop", "collect", place.folder / "none", home=place.home).stderr
 

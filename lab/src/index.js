@@ -1,10 +1,22 @@
 import { CHART, renderChart } from "./chart.js";
+import { askStatus, watchConnection } from "./connection.js";
 import { element } from "./dom.js";
+import { Drafts } from "./drafts.js";
 import { FRAME, renderFrame } from "./frame.js";
 import { highlightMagics } from "./highlight.js";
-import { ILayoutRestorer, INotebookTracker, IRenderMimeRegistry, Widget } from "./jupyter.js";
+import { queueCellsWhileStarting, saveWithoutAsking, sharingInOrder } from "./internal.js";
+import {
+  IDocumentWidgetOpener,
+  ILayoutRestorer,
+  INotebookTracker,
+  IRenderMimeRegistry,
+  Notification,
+  PageConfig,
+  Widget,
+} from "./jupyter.js";
 import { DataPanel } from "./panel.js";
 import { showProgress } from "./progress.js";
+import { SeatBar } from "./seat.js";
 import { renderTable, TABLE } from "./table.js";
 import { renderWidget, WIDGET } from "./widget.js";
 import { WidgetBar } from "./widgetBar.js";
@@ -113,4 +125,37 @@ const notebook = {
   },
 };
 
-export default [outputs, notebook];
+/** @type {import("@jupyterlab/application").JupyterFrontEndPlugin<void>} */
+const server = {
+  id: "kiln-lab:server",
+  description: "Outlasts a stop of the server with no typing lost, and shows a workshop's seat.",
+  autoStart: true,
+  requires: [IDocumentWidgetOpener],
+  /** @param {import("@jupyterlab/docmanager").IDocumentWidgetOpener} opener */
+  async activate(app, opener) {
+    // Before that, no one shows it.
+    const tell = (/** @type {string} */ text) =>
+      void app.restored.then(() => Notification.warning(text, { autoClose: false }));
+    const drafts = new Drafts(app.serviceManager.contents, tell);
+    const prepared = new WeakSet();
+    opener.opened.connect((_, { context }) => {
+      if (prepared.has(context)) return;
+      prepared.add(context);
+      saveWithoutAsking(context, app.serviceManager.contents);
+      if (PageConfig.getOption("notebookStartsKernel").toLowerCase() === "false")
+        queueCellsWhileStarting(context);
+      void drafts.follow(context);
+    });
+    const status = await askStatus();
+    const bar = status.seat && new SeatBar(status.seat, tell);
+    if (bar) app.shell.add(bar, "top", { rank: 1000 });
+    void watchConnection(status, drafts, ({ seat }) => bar?.present(seat));
+    // JupyterLab waits for this before it opens the documents again.
+    await drafts.recover(status.seat?.id);
+  },
+};
+
+// A Jupyter of the user's own has neither Kiln's status nor, as a rule, shared documents.
+const withKilnsServer = PageConfig.getOption("kilnStatus") ? [server, await sharingInOrder()] : [];
+
+export default [outputs, notebook, ...withKilnsServer];

@@ -1,7 +1,7 @@
 // JupyterLab's own modules, from the scope that it shares with extensions.
 
 /** @param {string} name */
-async function shared(name) {
+export async function shared(name) {
   const versions = /** @type {any} */ (window)._JUPYTERLAB["kiln-lab"].shared[name];
   const provided = /** @type {any[]} */ (Object.values(versions));
   return (await (provided.find((version) => version.loaded) ?? provided[0]).get())();
@@ -11,7 +11,8 @@ async function shared(name) {
 export const { BoxLayout, Widget } = await shared("@lumino/widgets");
 
 /** @type {typeof import("@jupyterlab/apputils")} */
-export const { Clipboard, showDialog, showErrorMessage, Dialog } = await shared("@jupyterlab/apputils");
+export const { Clipboard, Notification, showDialog, showErrorMessage, Dialog } =
+  await shared("@jupyterlab/apputils");
 
 /** @type {typeof import("@jupyterlab/notebook")} */
 export const { INotebookTracker, NotebookActions } = await shared("@jupyterlab/notebook");
@@ -27,3 +28,9 @@ export const { KernelMessage, ServerConnection } = await shared("@jupyterlab/ser
 
 /** @type {typeof import("@jupyterlab/application")} */
 export const { ILayoutRestorer } = await shared("@jupyterlab/application");
+
+/** @type {typeof import("@jupyterlab/coreutils")} */
+export const { PageConfig } = await shared("@jupyterlab/coreutils");
+
+/** @type {typeof import("@jupyterlab/docmanager")} */
+export const { IDocumentWidgetOpener } = await shared("@jupyterlab/docmanager");

@@ -86,3 +86,21 @@ interface Place {
   owner(): { panel: NotebookPanel; cell: CodeCell } | undefined;
   onDispose(action: () => void): void;
 }
+
+type DocumentContext = import("@jupyterlab/docregistry").DocumentRegistry.Context;
+type Contents = import("@jupyterlab/services").Contents.IManager;
+
+/** A workshop's seat. A reset gives it a new id. */
+interface SeatStatus {
+  seat: string;
+  id: string;
+  name: string;
+  help: boolean;
+  notices: { time: number; notice: string }[];
+}
+
+interface ServerStatus {
+  /** Differs each time that the server starts. */
+  run: string;
+  seat?: SeatStatus;
+}

@@ -1,18 +1,24 @@
 """The settings of a Jupyter server with Kiln, for one user and for a workshop's seat alike."""
 
 import logging
+from pathlib import Path
 from typing import Any
 
+from jupyter_core.paths import jupyter_runtime_dir
+
+import kiln_documents
 from kiln_files import FilesHandler
 from kiln_ports import ReservedPorts
 
 
-def configure(c: Any) -> None:
+def configure(c: Any, status_service: str) -> None:
     c.ServerApp.port_retries = 0
     c.ServerApp.answer_yes = True
     c.ServerApp.log_level = c.LabApp.log_level = "WARN"
     c.ContentsManager.files_handler_class = FilesHandler
-    c.ServerApp.extra_services = ["kiln_panel"]
+    c.ServerApp.extra_services = ["kiln_panel", status_service]
+    c.ServerApp.tornado_settings = {"page_config_data": {"kilnStatus": "true"}}
+    kiln_documents.configure(c, Path(jupyter_runtime_dir()))
 
     # Tornado objects to Jupyter's ping timeout, which must exceed the interval or sockets drop at each ping.
     logging.getLogger("tornado.general").addFilter(lambda record: "websocket_ping_timeout" not in record.getMessage())

@@ -13,7 +13,7 @@ import kiln_standby
 c: Any = get_config()  # type: ignore[name-defined]  # noqa: F821
 launch = kiln_launch.settings()
 
-kiln_server.configure(c)
+kiln_server.configure(c, "kiln_status")
 c.ServerApp.ip = launch["host"]
 c.ServerApp.port = launch["port"]
 c.ServerApp.open_browser = c.LabApp.open_browser = launch["browser"]

@@ -12,7 +12,8 @@ HERE = os.path.dirname(__file__)
 sys.path.insert(0, HERE)
 
 import kiln_launch  # noqa: E402
-from kiln_seats import CodeAuthenticator, SeatSpawner  # noqa: E402
+from kiln_login import CodeAuthenticator  # noqa: E402
+from kiln_seats import SeatSpawner  # noqa: E402
 
 c: Any = get_config()  # type: ignore[name-defined]  # noqa: F821
 launch = kiln_launch.settings()
@@ -45,6 +46,9 @@ c.JupyterHub.default_url = lambda handler: (
 )
 
 c.JupyterHub.authenticator_class = CodeAuthenticator
+c.JupyterHub.template_paths = [f"{HERE}/hub-templates"]
+# Nothing less closes the sockets of the seat's other tabs.
+c.JupyterHub.shutdown_on_logout = True
 c.Authenticator.allowed_users = set(launch["codes"])
 
 c.JupyterHub.spawner_class = SeatSpawner

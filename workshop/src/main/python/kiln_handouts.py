@@ -8,13 +8,14 @@ import shutil
 from pathlib import Path
 
 
-def hand_out(originals: Path, copies: Path, ledger: Path) -> None:
-    """For each copy, the ledger has its original's name and digest as it was handed out."""
+def hand_out(originals: Path, copies: Path, ledger: Path) -> list[str]:
+    """Returns what to tell the participant. For each copy, the ledger has its original's name and digest as it was handed out."""
     current = [[str(file.relative_to(originals)), digest(file)] for file in originals.rglob("*") if is_entry(file)]
     try:
         handed = {name: of for name, of in json.loads(ledger.read_text()).items() if is_entry(copies / name)}
     except (FileNotFoundError, ValueError):
         handed = {}
+    known, news = {name for name, _ in handed.values()}, []
     for name, original in list(handed.items()):
         if original not in current and original[1] == digest(copies / name):
             (copies / name).unlink()
@@ -31,7 +32,11 @@ def hand_out(originals: Path, copies: Path, ledger: Path) -> None:
             if not os.path.lexists(copy):
                 shutil.copyfile(originals / name, copy, follow_symlinks=False)
             handed[str(copy.relative_to(copies))] = [name, content]
+            if name in known:
+                beside = f" Your own copy is kept, and the new one is beside it as {copy.name}."
+                news.append(f"Your teacher has revised {name}." + ("" if copy == copies / name else beside))
     ledger.write_text(json.dumps(handed))
+    return news
 
 
 def is_entry(path: Path) -> bool:

@@ -1,47 +1,24 @@
-"""JupyterHub's log-in and spawner for a workshop's seats."""
+"""JupyterHub's spawner for a workshop's seats."""
 
 import asyncio
 import contextlib
-import hmac
-import json
 import logging
 import os
 import pwd
-import re
 import resource
-import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import psutil
-from jupyterhub.auth import Authenticator
 from jupyterhub.spawner import LocalProcessSpawner
 from tornado import web
 
 import kiln_launch
 from kiln_ports import reserve_port
+from kiln_progress import record
 
 MAX_THREADS = 2000
 GUARDS: dict[str, asyncio.Task[None]] = {}
-
-
-class CodeAuthenticator(Authenticator):  # type: ignore[misc]
-    """Takes a code as people copy it from paper: in any case, with or without its hyphens."""
-
-    async def authenticate(self, handler: Any, data: dict[str, str]) -> str | None:
-        name = data.get("username", "").strip().lower()
-        code = kiln_launch.settings()["codes"].get(name)
-        if not (code and hmac.compare_digest(plain(code), plain(data.get("password", "")))):
-            return None
-        # For gate.mjs. It outlasts the hub's own cookie.
-        handler.set_cookie(
-            "kiln-seat", name, expires_days=365, httponly=True, secure=handler.request.protocol == "https"
-        )
-        return name
-
-
-def plain(code: str) -> bytes:
-    return re.sub(r"[\s-]", "", code).lower().encode()
 
 
 class SeatSpawner(LocalProcessSpawner):  # type: ignore[misc]
@@ -75,6 +52,10 @@ class SeatSpawner(LocalProcessSpawner):  # type: ignore[misc]
     def load_state(self, state: dict[str, Any]) -> None:
         """No seat outlives the hub, and after a crash its saved process id may be another's."""
 
+    async def stop(self, now: bool = False) -> None:
+        """With SIGTERM at once. On the usual SIGINT, the server would save nothing that is waiting."""
+        await super().stop(now=True)
+
     async def start(self) -> Any:
         if self.user.name not in kiln_launch.settings()["seats"]:
             raise web.HTTPError(403, "The teacher has no seat. The board is at /services/board/.")
@@ -100,8 +81,7 @@ def end_largest_if_over(seat: dict[str, Any], limit: int) -> None:
     if sum(sizes.values()) > limit:
         max(sizes, key=lambda process: sizes[process]).kill()
         error = f"OutOfMemory: the seat passed its {limit >> 20} MB, and its largest process was ended."
-        with open(seat["progress"], "a") as progress:
-            print(json.dumps({"time": int(time.time() * 1000), "error": error}), file=progress)
+        record(seat["progress"], error=error, notice=error)
 
 
 def own_memory(uid: int) -> Iterator[tuple[psutil.Process, int]]:

@@ -1,10 +1,13 @@
 /**
- * @typedef {{checks: Record<string, boolean>, notebook: string, error: string, failures: number, since: number}} Progress
- * @typedef {{seat: string, presence: string, progress: Progress}} Seat
+ * @typedef {{passed: boolean, failures: number, since: number}} Tries
+ * @typedef {{name: string, helpSince: number, checks: Record<string, Tries>, notebook: string, error: string, failures: number, since: number}} Progress
+ * @typedef {{seat: string, presence: string, progress: Progress, latestCheck: string}} Seat
  * @typedef {{title: string, checks: string[], seats: Seat[], now: number}} State
  */
 
 const REFRESH_MS = 2000;
+
+let shown = "";
 
 /**
  * Participants write much of what is shown, so all of it goes in as text.
@@ -20,26 +23,70 @@ function make(tag, content, className = "") {
 
 /**
  * @param {Seat} seat
+ * @param {string} check
+ */
+function triesAt({ progress }, check) {
+  return Object.hasOwn(progress.checks, check) ? progress.checks[check] : undefined;
+}
+
+/**
+ * The check that a seat is working on, or its errors in a row if those are more.
+ *
+ * @param {Seat} seat
+ */
+function struggleOf(seat) {
+  const tries = triesAt(seat, seat.latestCheck);
+  return tries && !tries.passed && tries.failures >= seat.progress.failures ? tries : seat.progress;
+}
+
+/**
+ * Those who have asked for help come first, in the order of asking, and then those who have failed most.
+ *
+ * @param {Seat} one
+ * @param {Seat} other
+ */
+function byNeed(one, other) {
+  const never = Number.MAX_SAFE_INTEGER;
+  return (
+    (one.progress.helpSince || never) - (other.progress.helpSince || never) ||
+    struggleOf(other).failures - struggleOf(one).failures
+  );
+}
+
+/** @param {Seat} seat */
+function errorOf({ seat, progress }) {
+  const opener = make("button", progress.error.split("\n")[0] ?? "");
+  opener.onclick = () => {
+    document.querySelector("dialog h2")?.replaceChildren(`${seat} ${progress.name}`);
+    document.querySelector("dialog pre")?.replaceChildren(progress.error);
+    document.querySelector("dialog")?.showModal();
+  };
+  return make("td", progress.error ? [opener] : [], "error");
+}
+
+/**
+ * @param {Seat} seat
  * @param {State} state
  */
-function rowOf({ seat, presence, progress }, state) {
-  const tried = new Map(Object.entries(progress.checks));
-  const marks = state.checks.map((name) =>
-    !tried.has(name)
-      ? make("td", "")
-      : tried.get(name)
-        ? make("td", "✓", "passed")
-        : make("td", "✗", "failed"),
-  );
-  const minutes = Math.floor((state.now - progress.since) / 60_000);
-  return make("tr", [
-    make("th", seat),
-    make("td", presence, presence),
-    make("td", progress.notebook),
+function rowOf(seat, state) {
+  const { name, helpSince, notebook } = seat.progress;
+  const marks = state.checks
+    .map((check) => triesAt(seat, check))
+    .map((tries) =>
+      !tries ? make("td", "") : tries.passed ? make("td", "✓", "passed") : make("td", "✗", "failed"),
+    );
+  const minutesSince = (/** @type {number} */ time) => `${Math.floor((state.now - time) / 60_000)} min`;
+  const { failures, since } = struggleOf(seat);
+  const cells = [
+    make("th", seat.seat),
+    Object.assign(make("td", name), { title: name }),
+    helpSince ? make("th", `Help, ${minutesSince(helpSince)}`) : make("td", seat.presence, seat.presence),
+    Object.assign(make("td", notebook), { title: notebook }),
     ...marks,
-    make("td", progress.error && `${progress.failures}× in ${minutes} min`),
-    make("td", progress.error, "error"),
-  ]);
+    make("td", failures ? `${failures}× in ${minutesSince(since)}` : "", "stuck"),
+    errorOf(seat),
+  ];
+  return make("tr", cells, helpSince ? "help" : "");
 }
 
 /** @param {State} state */
@@ -47,33 +94,40 @@ function show(state) {
   /** @param {(seat: Seat) => unknown} test */
   const count = (test) => state.seats.filter(test).length;
   const headings = [
-    ...["Seat", "Now", "Notebook"].map((text) => make("th", text)),
-    ...state.checks.map((name) => make("th", name, "check")),
-    ...["Failed", "Stuck on"].map((text) => make("th", text)),
+    ...["Seat", "Name", "Now", "Notebook"].map((text) => make("th", text)),
+    ...state.checks.map((name) => Object.assign(make("th", [make("span", name)], "check"), { title: name })),
+    ...["Failed", "Last error"].map((text) => make("th", text)),
   ];
-  const totals = state.checks.map((name) =>
-    make(
-      "td",
-      count((seat) => seat.progress.checks[name] === true),
+  const totals = [
+    Object.assign(make("th", "Passed"), { colSpan: 4 }),
+    ...state.checks.map((check) =>
+      make(
+        "td",
+        count((seat) => triesAt(seat, check)?.passed),
+        "total",
+      ),
     ),
-  );
+    Object.assign(make("td", ""), { colSpan: 2 }),
+  ];
   const parts = [
-    make("thead", [make("tr", headings)]),
+    make("thead", [make("tr", headings), make("tr", totals)]),
     make(
       "tbody",
-      state.seats.map((seat) => rowOf(seat, state)),
+      state.seats.toSorted(byNeed).map((seat) => rowOf(seat, state)),
     ),
-    make("tfoot", [make("tr", [make("th", "Passed"), make("td", ""), make("td", ""), ...totals])]),
   ];
   const table = document.querySelector("table");
+  const content = JSON.stringify(state.seats) + parts.map((part) => part.textContent).join("");
   // Left alone while nothing changes, so that its text can be selected.
-  if (table?.textContent !== parts.map((part) => part.textContent).join("")) {
+  if (content !== shown) {
+    shown = content;
     table?.replaceChildren(...parts);
   }
   document.querySelector("h1")?.replaceChildren((document.title = state.title));
   const connected = count((seat) => seat.presence === "connected");
+  const asking = count((seat) => seat.progress.helpSince);
   tell(
-    `${connected} of ${state.seats.length} connected, ${count((seat) => seat.progress.error)} on an error.`,
+    `${connected} of ${state.seats.length} connected, ${asking} asking for help, ${count((seat) => seat.progress.error)} on an error.`,
   );
 }
 
@@ -86,7 +140,8 @@ async function refresh() {
   try {
     const answer = await fetch("state");
     if (answer.status === 403) {
-      location.reload();
+      document.querySelector("table")?.replaceChildren();
+      return location.reload();
     }
     show(await answer.json());
   } catch {

@@ -41,6 +41,11 @@ public final class NotebookCell {
     json.set("source", linesOf(source));
   }
 
+  /** A course's plausible mistake, which the next check must fail. */
+  public boolean isWrongAnswer() {
+    return tags().anyMatch(tag -> tag.strip().matches("(?i)wrong[-_ ]?answers?"));
+  }
+
   public boolean hasTag(String tag) {
     return tags().anyMatch(tag::equals);
   }

@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 
 /** One run of one notebook in a fresh kernel. Outputs go into the notebook as they come. */
 final class NotebookRun {
@@ -29,6 +30,7 @@ final class NotebookRun {
 
   private static final String UNCHECKED = "skip-check";
   private static final String STREAMS = "streams";
+  private static final Pattern CHECK = Pattern.compile("(?<![\\w.])check\\(");
   private static final Set<String> OUTPUTS =
       Set.of("stream", "display_data", "execute_result", "error");
   private static final int SOURCE_LINES = 10;
@@ -114,6 +116,9 @@ final class NotebookRun {
         steps.add(new RunReport.Step(name, null, 0, ""));
       } else {
         RunReport.Step step = runCell(kernel, cell, name);
+        if (step.problem().isEmpty() && cell.isWrongAnswer()) {
+          step = tryNextCheck(kernel, cells.subList(i, cells.size()), step);
+        }
         boolean isLast =
             exited || (!ended && cells.stream().skip(i + 1L).noneMatch(NotebookCell::isToRun));
         // Before the check, since what they print goes to this cell.
@@ -147,6 +152,36 @@ final class NotebookRun {
         streams.ifPresent(this::add);
       }
     }
+  }
+
+  /** Runs the check that follows a wrong answer, which must fail. Its outputs are not kept. */
+  private RunReport.Step tryNextCheck(
+      KernelProcess kernel, List<NotebookCell> rest, RunReport.Step answer) throws IOException {
+    Optional<NotebookCell> check =
+        rest.stream()
+            .filter(cell -> cell.isToRun() && CHECK.matcher(cell.source()).find())
+            .findFirst();
+    String problem = "No cell after this wrong answer calls check.";
+    if (check.isPresent()) {
+      long start = System.nanoTime();
+      Optional<JsonNode> reply =
+          kernel.execute(check.get().source(), message -> {}, mustStop(answer.name(), start));
+      if (reply.isEmpty()) {
+        return stopped(answer.name(), "The check", rest.get(0), start);
+      }
+      String error = reply.get().path("ename").asText();
+      problem =
+          error.equals("NotYet")
+              ? ""
+              : error.isEmpty()
+                  ? "The next check passes this wrong answer."
+                  : "After this wrong answer the next check compares nothing, and ends in "
+                      + error
+                      + ".";
+    }
+    return problem.isEmpty()
+        ? answer
+        : new RunReport.Step(answer.name(), RunStatus.FAILED, answer.seconds(), problem);
   }
 
   /** Lets the streams end, and returns what went wrong with them. Their output goes to the cell. */

@@ -1,6 +1,7 @@
 package dev.kiln.workshop;
 
 import dev.kiln.home.FileNames;
+import dev.kiln.workshop.board.SeatProgress;
 import dev.kiln.workshop.seats.Programs;
 import dev.kiln.workshop.seats.SeatUsers;
 import dev.kiln.workshop.seats.Workshop;
@@ -8,6 +9,7 @@ import dev.kiln.workshop.seats.Workshop.Seat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 
 /** Gives a seat the hand-outs again, an empty home and no passed checks. */
 public final class SeatReset {
@@ -23,6 +25,10 @@ public final class SeatReset {
     Files.move(seat.folder(), kept.files());
     Files.move(seat.progress(), kept.progress());
     SeatUsers.makeFolder(seat);
+    Files.writeString(
+        seat.progress(),
+        SeatProgress.read(kept.progress()).nameAsEvent(),
+        StandardOpenOption.APPEND);
     return backup;
   }
 }

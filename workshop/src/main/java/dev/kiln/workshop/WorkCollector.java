@@ -103,7 +103,10 @@ public final class WorkCollector {
     settings.setQuoteAllFields(true);
     try (Writer out = Files.newBufferedWriter(file)) {
       CsvWriter csv = new CsvWriter(out, settings);
-      writeRow(csv, List.of("seat", "passed", "error"), checks.stream());
+      writeRow(
+          csv,
+          List.of("seat", "passed", "error"),
+          Stream.concat(checks.stream(), Stream.of("name")));
       results.forEach(
           (seat, progress) ->
               writeRow(
@@ -112,7 +115,8 @@ public final class WorkCollector {
                       seat,
                       String.valueOf(checks.stream().filter(progress::hasPassed).count()),
                       progress.error()),
-                  checks.stream().map(progress::outcomeOf)));
+                  Stream.concat(
+                      checks.stream().map(progress::outcomeOf), Stream.of(progress.name()))));
       csv.flush();
     }
   }

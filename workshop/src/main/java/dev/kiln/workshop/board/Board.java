@@ -18,7 +18,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -34,10 +33,15 @@ public final class Board {
   /** An open JupyterLab asks its server for news more often than this. */
   private static final Duration STILL_THERE = Duration.ofSeconds(90);
 
-  private record Row(String seat, String presence, SeatProgress progress) {}
+  /** A browser keeps no order among an object's keys, so the latest check is named apart. */
+  private record Row(String seat, String presence, SeatProgress progress, String latestCheck) {}
 
   private final HubApi hub;
-  private final Set<String> sessions = ConcurrentHashMap.newKeySet();
+
+  /** The hub's token for each session's cookie. */
+  private final Map<String, String> sessions = new ConcurrentHashMap<>();
+
+  private volatile boolean isOpen = true;
   private final Javalin server;
 
   /** Starts on a free loopback port, given each seat's progress file. */
@@ -58,6 +62,8 @@ public final class Board {
                           .header("Cache-Control", "no-store"));
               config.routes.get(PREFIX, this::openPage);
               config.routes.get(CALLBACK, this::finishLogIn);
+              // For the seats' tabs, which must not load a page from a hub that is about to stop.
+              config.routes.get(PREFIX + "open", request -> request.status(isOpen ? 204 : 503));
               config.routes.get(
                   PREFIX + "board.js", request -> send(request, "board.js", "text/javascript"));
               config.routes.get(
@@ -69,6 +75,10 @@ public final class Board {
                   (failure, request) ->
                       request.status(502).result(String.valueOf(failure.getMessage())));
             });
+  }
+
+  public void closeClass() {
+    isOpen = false;
   }
 
   public int port() {
@@ -91,12 +101,14 @@ public final class Board {
 
   private void finishLogIn(Context request) throws IOException {
     String state = request.cookie(STATE);
-    if (state == null
-        || !Tokens.matches(request.queryParam("state"), state)
-        || !hub.admits(requireNonNullElse(request.queryParam("code"), ""), CALLBACK)) {
+    String token =
+        state != null && Tokens.matches(request.queryParam("state"), state)
+            ? hub.tokenFor(requireNonNullElse(request.queryParam("code"), ""), CALLBACK)
+            : "";
+    if (!hub.admits(token)) {
       throw new ForbiddenResponse("The board is for the teacher.");
     }
-    sessions.add(setCookie(request, SESSION));
+    sessions.put(setCookie(request, SESSION), token);
     request.redirect(PREFIX);
   }
 
@@ -110,11 +122,13 @@ public final class Board {
     hub.users().forEach(user -> presence.put(user.path("name").asText(), presenceOf(user)));
     List<Row> rows = new ArrayList<>();
     for (Map.Entry<String, Path> seat : seats.entrySet()) {
+      SeatProgress progress = SeatProgress.read(seat.getValue());
       rows.add(
           new Row(
               seat.getKey(),
               presence.getOrDefault(seat.getKey(), "not joined"),
-              SeatProgress.read(seat.getValue())));
+              progress,
+              progress.checks().keySet().stream().reduce("", (earlier, later) -> later)));
     }
     List<String> all = SeatProgress.allChecks(checks, rows.stream().map(Row::progress).toList());
     Map<String, Object> state =
@@ -131,8 +145,8 @@ public final class Board {
     return lately && !user.path("servers").isEmpty() ? "connected" : "away";
   }
 
-  private boolean isTeacher(Context request) {
-    return sessions.contains(requireNonNullElse(request.cookie(SESSION), ""));
+  private boolean isTeacher(Context request) throws IOException {
+    return hub.admits(sessions.getOrDefault(requireNonNullElse(request.cookie(SESSION), ""), ""));
   }
 
   private static String setCookie(Context request, String name) {

@@ -49,8 +49,8 @@ public record HubApi(int port, String token) {
     return send(request(path).header("Authorization", "Bearer " + token));
   }
 
-  /** Whether an OAuth code belongs to someone who may see the board. */
-  boolean admits(String code, String callback) throws IOException {
+  /** The token for an OAuth code. */
+  String tokenFor(String code, String callback) throws IOException {
     String form =
         Map.of(
                 "client_id",
@@ -72,13 +72,28 @@ public record HubApi(int port, String token) {
             request("oauth2/token")
                 .header("Content-Type", "application/x-www-form-urlencoded")
                 .POST(HttpRequest.BodyPublishers.ofString(form)));
-    JsonNode user =
-        send(
-            request("user")
-                .header("Authorization", "Bearer " + grant.path("access_token").asText()));
-    return user.path("scopes")
-        .valueStream()
-        .anyMatch(scope -> scope.asText().equals("access:services!service=board"));
+    return grant.path("access_token").asText();
+  }
+
+  /** Whether a token is of someone who may see the board. The hub revokes it when they log out. */
+  boolean admits(String userToken) throws IOException {
+    try {
+      return userToken.matches("\\w+")
+          && send(request("user").header("Authorization", "Bearer " + userToken))
+              .path("scopes")
+              .valueStream()
+              .anyMatch(scope -> scope.asText().equals("access:services!service=board"));
+    } catch (Refused e) {
+      return false;
+    }
+  }
+
+  private static final class Refused extends IOException {
+    private static final long serialVersionUID = 1;
+
+    Refused() {
+      super("JupyterHub refused the token.");
+    }
   }
 
   private HttpRequest.Builder request(String path) {
@@ -90,6 +105,9 @@ public record HubApi(int port, String token) {
     try {
       HttpResponse<String> response =
           HTTP.send(request.build(), HttpResponse.BodyHandlers.ofString());
+      if (response.statusCode() == 403) {
+        throw new Refused();
+      }
       if (response.statusCode() != 200) {
         throw new IOException("JupyterHub answered with status " + response.statusCode() + ".");
       }

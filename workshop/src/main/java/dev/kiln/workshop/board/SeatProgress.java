@@ -19,13 +19,32 @@ import java.util.stream.Stream;
  * How a seat is doing, from the lines that its kernels append to a file. The participant can write
  * anything there, so nothing in it is trusted.
  *
- * @param checks for each check that was tried, whether it has ever passed
+ * @param name what the participant gave at log-in, or empty
+ * @param helpSince when they asked for help, in milliseconds, or 0
+ * @param checks those that were tried, the latest at the end
  * @param error the last cell's error, or empty if that cell succeeded
  * @param failures how many cells have failed in a row
  * @param since when the first of those failed, in milliseconds
  */
 public record SeatProgress(
-    Map<String, Boolean> checks, String notebook, String error, int failures, long since) {
+    String name,
+    long helpSince,
+    Map<String, Tries> checks,
+    String notebook,
+    String error,
+    int failures,
+    long since) {
+  /**
+   * The tries at one check, which count until it first passes.
+   *
+   * @param since when the first was made, in milliseconds
+   */
+  public record Tries(boolean passed, int failures, long since) {
+    Tries and(Tries next) {
+      return passed ? this : new Tries(next.passed, failures + next.failures, since);
+    }
+  }
+
   private static final int MAX_BYTES = 4 << 20;
   private static final int MAX_CHECKS = 200;
   private static final int MAX_CHARS = 500;
@@ -41,7 +60,9 @@ public record SeatProgress(
   }
 
   static SeatProgress parse(String lines) {
-    Map<String, Boolean> checks = new LinkedHashMap<>();
+    Map<String, Tries> checks = new LinkedHashMap<>();
+    String name = "";
+    long helpSince = 0;
     String notebook = "";
     String error = "";
     int failures = 0;
@@ -49,15 +70,25 @@ public record SeatProgress(
     for (JsonNode event : lines.lines().flatMap(SeatProgress::eventOf).toList()) {
       notebook = event.has("notebook") ? textOf(event, "notebook") : notebook;
       String check = textOf(event, "check");
-      if (!event.has("check")) {
+      long time = event.path("time").asLong();
+      if (event.has("name")) {
+        name = textOf(event, "name");
+      } else if (event.has("help")) {
+        helpSince = event.path("help").asBoolean() ? time : 0;
+      } else if (event.has("check")) {
+        boolean passed = event.path("passed").asBoolean();
+        Tries now = new Tries(passed, passed ? 0 : 1, time);
+        Tries earlier = checks.remove(check);
+        if (checks.size() < MAX_CHECKS) {
+          checks.put(check, earlier == null ? now : earlier.and(now));
+        }
+      } else if (event.has("error") || !event.has("notice")) {
         error = textOf(event, "error");
         failures = error.isEmpty() ? 0 : failures + 1;
-        since = failures == 1 ? event.path("time").asLong() : since;
-      } else if (checks.size() < MAX_CHECKS || checks.containsKey(check)) {
-        checks.merge(check, event.path("passed").asBoolean(), Boolean::logicalOr);
+        since = failures == 1 ? time : since;
       }
     }
-    return new SeatProgress(checks, notebook, error, failures, since);
+    return new SeatProgress(name, helpSince, checks, notebook, error, failures, since);
   }
 
   /** The course's own checks, and then any others that seats have tried. */
@@ -70,7 +101,12 @@ public record SeatProgress(
   }
 
   public boolean hasPassed(String check) {
-    return checks.getOrDefault(check, false);
+    return checks.containsKey(check) && checks.get(check).passed();
+  }
+
+  /** The line that gives another progress file this name. */
+  public String nameAsEvent() {
+    return JSON.createObjectNode().put("name", name) + "\n";
   }
 
   public String outcomeOf(String check) {

@@ -100,7 +100,10 @@ public record Course(Path folder) {
 
   /** Returns the end of a sentence on what was left out. */
   private static String handOut(Notebook notebook, Path target) throws IOException {
-    long solutions = notebook.cells().stream().filter(Solutions::isOne).count();
+    long solutions =
+        notebook.cells().stream()
+            .filter(cell -> Solutions.isOne(cell) && !cell.isWrongAnswer())
+            .count();
     notebook.removeCells(Solutions::isOne);
     // Saved outputs would give answers away too.
     notebook.cells().forEach(NotebookCell::takeOutputs);

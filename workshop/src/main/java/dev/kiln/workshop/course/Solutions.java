@@ -47,8 +47,9 @@ final class Solutions {
     return MARKS.contains(name.strip().toLowerCase(Locale.ROOT));
   }
 
+  /** Wrong answers count too, since most of their code is right. */
   static boolean isOne(NotebookCell cell) {
-    return cell.tags().anyMatch(Solutions::isMark);
+    return cell.isWrongAnswer() || cell.tags().anyMatch(Solutions::isMark);
   }
 
   boolean areIn(Path file) throws IOException {

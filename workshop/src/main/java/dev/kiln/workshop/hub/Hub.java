@@ -40,6 +40,7 @@ public record Hub(Workshop workshop, SharedRuntime runtime, HubOptions options, 
     Map<String, Path> progress = new LinkedHashMap<>();
     workshop.seats().forEach(seat -> progress.put(seat.name(), seat.progress()));
     Board board = new Board(api, workshop.name(), workshop.checks(), progress);
+    Runtime.getRuntime().addShutdownHook(new Thread(board::closeClass, "kiln-close-class"));
     PythonServer server =
         new PythonServer(
             runtime.python(),

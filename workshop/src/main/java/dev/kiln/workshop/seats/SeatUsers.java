@@ -81,8 +81,10 @@ public final class SeatUsers {
     Programs.run("install", "-d", "-m", "700", "-o", seat.uid(), "-g", seat.uid(), seat.folder());
     Programs.run("install", "-d", "-m", "711", requireNonNull(seat.progress().getParent()));
     if (!Files.exists(seat.progress())) {
-      Programs.run("install", "-m", "620", "-g", seat.uid(), "/dev/null", seat.progress());
+      Programs.run("install", "-m", "660", "-g", seat.uid(), "/dev/null", seat.progress());
     }
+    // Its server reads the notices there, which Kiln 0.1.0 didn't allow.
+    Programs.run("chmod", "660", seat.progress());
   }
 
   /** Whether a file passes one of test(1)'s checks, such as {@code -r}, for a seat. */

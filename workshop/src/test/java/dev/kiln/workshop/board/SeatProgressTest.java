@@ -22,7 +22,43 @@ class SeatProgressTest {
   @Test
   void aPassStaysAndErrorsCountFromTheLastSuccess() {
     assertThat(SeatProgress.parse(LINES))
-        .isEqualTo(new SeatProgress(Map.of("a", true, "b", false), "1.ipynb", "second", 2, 3));
+        .isEqualTo(
+            new SeatProgress(
+                "",
+                0,
+                Map.of(
+                    "a",
+                    new SeatProgress.Tries(true, 0, 0),
+                    "b",
+                    new SeatProgress.Tries(false, 1, 0)),
+                "1.ipynb",
+                "second",
+                2,
+                3));
+  }
+
+  @Test
+  void triesCountUntilTheCheckPassesWhateverRunsBetween() {
+    String lines =
+        """
+      {"name": "Made Up", "time": 1}
+      {"check": "a", "passed": false, "time": 2}
+      {"time": 3}
+      {"check": "a", "passed": false, "time": 4}
+      {"error": "NotYet", "time": 4}
+      {"help": true, "time": 5}
+      {"notice": "Revised", "time": 6}
+      """;
+    assertThat(SeatProgress.parse(lines))
+        .isEqualTo(
+            new SeatProgress(
+                "Made Up",
+                5,
+                Map.of("a", new SeatProgress.Tries(false, 2, 2)),
+                "",
+                "NotYet",
+                1,
+                4));
   }
 
   @Property(seed = "7", tries = 300)

@@ -12,8 +12,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
@@ -93,7 +95,15 @@ final class Comparison {
   private static String wrongTypes(Dataset<Row> actual, Dataset<Row> expected) {
     String found = actual.schema().simpleString();
     String wanted = expected.schema().simpleString();
-    return found.equalsIgnoreCase(wanted)
+    // Numbers compare by value, so their types are never the reason.
+    UnaryOperator<String> kinds =
+        types ->
+            types
+                .toLowerCase(Locale.ROOT)
+                .replaceAll(
+                    "(?<=[:<,])((tiny|small|big)?int|float|double|decimal\\([\\d,]+\\))(?=[,>])",
+                    "number");
+    return kinds.apply(found).equals(kinds.apply(wanted))
         ? ""
         : "\nExpected the types " + wanted + ", and got " + found + ".";
   }

@@ -12,10 +12,10 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +26,7 @@ public final class Exercises {
 
   private final Output output;
   private final Optional<Path> progress = Home.variable("KILN_PROGRESS");
-  private final Map<String, Boolean> lastOutcomes = new HashMap<>();
+  private final Set<String> passedBefore = new HashSet<>();
 
   /**
    * The file's length when it last told of a success here. The seat's other kernels write to it
@@ -42,7 +42,7 @@ public final class Exercises {
   public void check(String name, @Nullable Object actual, @Nullable Object expected) {
     Optional<String> difference = Comparison.differenceOf(actual, expected);
     boolean passed = difference.isEmpty();
-    if (!Objects.equals(lastOutcomes.put(name, passed), passed)) {
+    if (!passed || passedBefore.add(name)) {
       record(Map.of("check", name, "passed", passed));
     }
     if (!passed) {

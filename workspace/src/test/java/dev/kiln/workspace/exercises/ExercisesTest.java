@@ -6,6 +6,7 @@ import dev.kiln.kernel.output.MimeBundle;
 import dev.kiln.kernel.testing.Outcome;
 import dev.kiln.kernel.testing.Rows;
 import dev.kiln.workspace.SparkNotebook;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 
@@ -41,6 +42,7 @@ class ExercisesTest {
       9007199254740993L ⇒ 9007199254740992L ⇒ Got:      9007199254740993
       List.of(2, 1) ⇒ List.of(1, 2) ⇒ Expected: [1, 2]
       List.of("1") ⇒ List.of(1) ⇒ their types differ
+      dataFrame("id STRING", row("0")) ⇒ spark.range(1) ⇒ Expected the types struct<id:bigint>
       spark.range(1) ⇒ dataFrame("a INT, b STRING") ⇒ Expected the columns [a, b], and got [id].
       spark.range(2).union(spark.range(1)) ⇒ spark.range(3) ⇒ Missing:
           [2]
@@ -51,5 +53,12 @@ class ExercisesTest {
   void aCheckTellsTheDifference(String actual, String expected, String difference) {
     assertThat(NOTEBOOK.error("check(\"One\", " + actual + ", " + expected + ");"))
         .contains(difference);
+  }
+
+  @Test
+  void wrongNumbersAreNotBlamedOnTheirTypes() {
+    assertThat(NOTEBOOK.error("check(\"n\", spark.range(1), dataFrame(\"id INT\", row(5)));"))
+        .contains("Missing")
+        .doesNotContain("types");
   }
 }

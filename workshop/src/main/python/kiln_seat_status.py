@@ -1,0 +1,31 @@
+"""Tells a tab whose seat it is and what has happened to it, and takes calls for help. A service of Jupyter's."""
+
+import os
+import uuid
+from pathlib import Path
+from typing import Any
+
+from tornado import web
+
+from kiln_progress import Progress, record
+from kiln_status import StatusHandler
+
+PROGRESS = Progress(os.environ["KILN_PROGRESS"])
+# A reset takes this file away with all the others.
+BIRTH = Path.home() / ".seat-id"
+if not BIRTH.exists():
+    BIRTH.write_text(uuid.uuid4().hex)
+SEAT = {"seat": os.environ["JUPYTERHUB_USER"], "id": BIRTH.read_text()}
+
+
+class SeatStatusHandler(StatusHandler):
+    def status(self) -> dict[str, Any]:
+        return super().status() | {"seat": SEAT | PROGRESS.read()}
+
+    @web.authenticated
+    def post(self) -> None:
+        record(PROGRESS.file, help=bool((self.get_json_body() or {}).get("help")))
+        self.finish(self.status())
+
+
+default_handlers = [(r"/api/kiln/status", SeatStatusHandler)]
