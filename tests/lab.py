@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from jupyter_web import kiln_lab
 from kiln_client import CHECKOUT, make_home
-from support import eventually, read_notebook, write_notebook
+from support import read_notebook, write_notebook
 
 SCREENSHOTS = CHECKOUT / "target/screenshots"
 QUIET = [
@@ -92,10 +92,9 @@ class Lab:
         return self.output.locator(f"tbody td:nth-child({number})")
 
     def saved(self):
-        before = (self.folder / "work.ipynb").stat().st_mtime_ns
         self.cell.locator(".cm-content").press("Control+s")
-        eventually(lambda: self.page.wait_for_timeout(100) or (self.folder / "work.ipynb").stat().st_mtime_ns > before)
-        self.page.wait_for_timeout(300)
+        self.page.wait_for_timeout(1000)
+        expect(self.page.locator(".lm-TabBar-tab.jp-mod-dirty")).to_have_count(0)
         return read_notebook(self.folder / "work.ipynb").cells[0]
 
     def restart(self, command="Restart Kernel…"):

@@ -3,6 +3,7 @@
 import csv
 import http.client
 import io
+import os
 import re
 import shutil
 import zipfile
@@ -248,7 +249,7 @@ def test_the_tour_in_both_themes(lab):
     lab.page.screenshot(path=SCREENSHOTS / "tour-dark.png")
 
 
-def test_a_second_tab_edits_the_same_file_and_keeps_its_line_ends(lab):
+def test_tabs_and_other_programs_lose_none_of_each_others_text(lab):
     file = lab.folder / "notes.txt"
     file.write_bytes(b"one\r\ntwo")
     tabs = [lab.page.context.browser.new_page() for _ in range(2)]
@@ -259,6 +260,21 @@ def test_a_second_tab_edits_the_same_file_and_keeps_its_line_ends(lab):
         tab.locator(".jp-FileEditor .cm-line").nth(number).click()
         tab.keyboard.type(" more")
     eventually(lambda: file.read_bytes() == b"one more\r\ntwo more")
+
+    # An older file in its place, and then none.
+    (lab.folder / "older").write_text("theirs")
+    os.utime(lab.folder / "older", (0, 0))
+    (lab.folder / "older").replace(file)
+    expect(tabs[0].locator(".jp-FileEditor .cm-content")).to_have_text("theirs")
+    file.unlink()
+    tabs[0].keyboard.press("Control+End")
+    tabs[0].keyboard.type("!")
+    eventually(lambda: file.exists() and file.read_text() == "theirs!")
+    file.write_bytes(b"\xff unreadable")
+    tabs[0].keyboard.type("?")
+    expect(tabs[0].get_by_text("What you typed is kept as notes (recovered")).to_be_visible()
+    eventually(lambda: [copy.read_text() for copy in lab.folder.glob("notes (*")] == ["theirs!?"])
+    assert file.read_bytes() == b"\xff unreadable"
 
     cookies = "; ".join(f"{cookie['name']}={cookie['value']}" for cookie in tabs[0].context.cookies())
     here = urlsplit(lab.address).netloc

@@ -211,6 +211,7 @@ def test_reset_keeps_a_backup(first_day, seats, place):
     assert {entry["name"] for entry in again.api("GET", "contents")["content"]} == {"data", "lesson.ipynb"}
     assert seats[0].run("answer").result == "42"
     assert "Collected 3 notebooks" in kiln("workshop", "collect", place.folder / "again", home=place.home).stdout
+    assert (place.folder / "again" / backup.name / "notes.txt").read_text() == "mine\n"
     assert f'"{backup.name}","0"' in (place.folder / "again/results.csv").read_text()
 
 
@@ -241,8 +242,7 @@ def test_a_second_start_with_tls_loses_no_work_and_culls_idle_kernels(first_day,
         assert len(back.api("GET", "kernels")) == 1
         assert back.run("1").result == "1"
         eventually(lambda: back.api("GET", "kernels") == [])
-        told = eventually(lambda: back.api("GET", "kiln/status")["seat"]["notices"][1:])
-        assert told[-1]["notice"].startswith("The kernel of extra.ipynb was ended after 0.4 idle minutes")
+        eventually(lambda: "extra.ipynb was ended after 0.4 idle minutes" in str(back.api("GET", "kiln/status")))
     (place.folder / "seats").rename(place.folder / "gone")
     assert "are no longer in" in kiln("workshop", "collect", place.folder / "none", home=place.home).stderr
 

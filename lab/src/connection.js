@@ -13,6 +13,9 @@ const TURN = "kiln-rejoining";
 const LONGEST_TURN_MS = 120_000;
 
 const settings = ServerConnection.makeSettings();
+const TOLD_UNTIL = `kiln-told:${settings.baseUrl}`;
+/** A new tab is told of what happened as its server started, and of nothing older. */
+const RECENT_MS = 300_000;
 
 /**
  * @param {object} [change]
@@ -33,6 +36,17 @@ export async function askStatus(change) {
   );
   if (!response.ok) throw new ServerConnection.ResponseError(response);
   return response.json();
+}
+
+/**
+ * The notices that this tab hasn't shown yet.
+ *
+ * @param {ServerStatus} status
+ */
+export function takeNews({ notices }) {
+  const since = Number(sessionStorage.getItem(TOLD_UNTIL) ?? Date.now() - RECENT_MS);
+  sessionStorage.setItem(TOLD_UNTIL, String(Math.max(0, ...notices.map(({ time }) => time))));
+  return notices.filter(({ time }) => time > since).map(({ notice }) => notice);
 }
 
 /** Then loading the page starts the seat's server, or asks for its code. */
@@ -84,13 +98,18 @@ export async function watchConnection(first, drafts, onStatus) {
   let lastContact = Date.now();
   let isAway = false;
   // The tab may close before the next question has failed.
+  let askedAt = Infinity;
   addEventListener(
     "pagehide",
-    () => (isAway || !navigator.onLine) && drafts.keep(lastContact, first.seat?.id),
+    () =>
+      (isAway || !navigator.onLine || Date.now() - askedAt > 2 * POLL_MS) &&
+      drafts.keep(lastContact, first.seat?.id),
   );
   for (;;) {
     await pause(POLL_MS);
+    askedAt = Date.now();
     const answer = await askStatus().catch((/** @type {Error} */ failure) => failure);
+    askedAt = Infinity;
     if (
       !(answer instanceof Error) &&
       answer.run === first.run &&
@@ -100,14 +119,18 @@ export async function watchConnection(first, drafts, onStatus) {
         Dialog.flush();
         notice.close();
         // By then the documents' own sockets have tried again.
-        setTimeout(() => isAway || drafts.forget(), 5000);
+        setTimeout(() => drafts.forgetSaved(), 5000);
       }
       [isAway, lastContact] = [false, Date.now()];
       onStatus(answer);
       continue;
     }
     if (!notice.open) notice.showModal();
-    if (!isAway) drafts.keep(lastContact, first.seat?.id);
+    if (!isAway && !drafts.keep(lastContact, first.seat?.id)) {
+      notice.append(
+        element("p", {}, "But this browser has no room for what you typed in the last few seconds."),
+      );
+    }
     isAway = true;
     // The hub answers for a seat that isn't running. Until it knows, the proxy answers with 503.
     const refusal = answer instanceof ServerConnection.ResponseError ? answer.response : undefined;

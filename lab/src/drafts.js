@@ -1,5 +1,6 @@
 // What was typed as the connection broke, kept in the browser until the server is known to have it.
 
+import { messageOf } from "./dom.js";
 import { PageConfig } from "./jupyter.js";
 
 /**
@@ -10,8 +11,8 @@ import { PageConfig } from "./jupyter.js";
  * @property {string | undefined} seatId
  */
 
-/** Far longer than it takes to notice a broken connection. Older typing has reached the server. */
-const DOUBTFUL_MS = 60_000;
+/** What was typed this long before the server's last answer has reached it. */
+const DOUBTFUL_MS = 10_000;
 const KEPT_VERSIONS = 2000;
 const PREFIX = `kiln-draft:${PageConfig.getBaseUrl()}:${PageConfig.getOption("serverRoot")}:`;
 
@@ -42,6 +43,14 @@ function contentOf(model) {
   return model.cells
     ? { cells: model.cells.map(cellOf), metadata: model.getMetadata(), nbformat: 4, nbformat_minor: 5 }
     : model.getSource();
+}
+
+/**
+ * @param {any} content
+ * @returns {{type: string, format: "json" | "text"}}
+ */
+function kindOf(content) {
+  return content.cells ? { type: "notebook", format: "json" } : { type: "file", format: "text" };
 }
 
 export class Drafts {
@@ -76,19 +85,47 @@ export class Drafts {
   }
 
   /**
+   * Returns whether the browser had room.
+   *
    * @param {number} lastContact when the server last answered
    * @param {string | undefined} seatId
    */
   keep(lastContact, seatId) {
-    for (const [{ path }, { content, versions, changed }] of this.documents) {
-      if (changed > lastContact - DOUBTFUL_MS) {
-        localStorage.setItem(this.tab + path, JSON.stringify({ path, content, versions, seatId }));
+    return [...this.documents]
+      .filter(([, { changed }]) => changed > lastContact - DOUBTFUL_MS)
+      .map(([{ path }, { content, versions }]) => {
+        try {
+          localStorage.setItem(this.tab + path, JSON.stringify({ path, content, versions, seatId }));
+          return true;
+        } catch {
+          return false;
+        }
+      })
+      .every(Boolean);
+  }
+
+  /** Drops this tab's drafts where the server has their text, or a later one. */
+  async forgetSaved() {
+    for (const [{ path }, { versions }] of this.documents) {
+      /** @type {Draft | null} */
+      const draft = JSON.parse(localStorage.getItem(this.tab + path) ?? "null");
+      const saved = draft && (await this.fetch(draft));
+      if (
+        draft &&
+        saved &&
+        versions.lastIndexOf(fingerprintOf(saved)) >= versions.lastIndexOf(fingerprintOf(draft.content))
+      ) {
+        localStorage.removeItem(this.tab + path);
       }
     }
   }
 
-  forget() {
-    keysUnder(this.tab).forEach((key) => localStorage.removeItem(key));
+  /** @param {Draft} draft */
+  fetch({ path, content }) {
+    return this.contents.get(path, { ...kindOf(content), content: true }).then(
+      (file) => file.content,
+      () => undefined,
+    );
   }
 
   /**
@@ -100,8 +137,12 @@ export class Drafts {
     for (const key of keysUnder(PREFIX)) {
       /** @type {Draft | null} */
       const draft = JSON.parse(localStorage.getItem(key) ?? "null");
-      if (draft) await this.restore(draft, draft.seatId !== seatId);
-      localStorage.removeItem(key);
+      try {
+        if (draft) await this.restore(draft, draft.seatId !== seatId);
+        localStorage.removeItem(key);
+      } catch (error) {
+        this.tell(`What you typed last in ${draft?.path} is still only in this browser. ${messageOf(error)}`);
+      }
     }
   }
 
@@ -109,13 +150,10 @@ export class Drafts {
    * @param {Draft} draft
    * @param {boolean} wasReset
    */
-  async restore({ path, content, versions }, wasReset) {
-    /** @type {{type: string, format: "json" | "text"}} */
-    const kind = content.cells ? { type: "notebook", format: "json" } : { type: "file", format: "text" };
-    const saved = await this.contents.get(path, { ...kind, content: true }).then(
-      (file) => file.content,
-      () => undefined,
-    );
+  async restore(draft, wasReset) {
+    const { path, content, versions } = draft;
+    const kind = kindOf(content);
+    const saved = await this.fetch(draft);
     const version = saved === undefined ? NaN : fingerprintOf(saved);
     if (version === fingerprintOf(content)) return;
     if (versions.includes(version) && !wasReset) {

@@ -1,5 +1,5 @@
 import { CHART, renderChart } from "./chart.js";
-import { askStatus, watchConnection } from "./connection.js";
+import { askStatus, takeNews, watchConnection } from "./connection.js";
 import { element } from "./dom.js";
 import { Drafts } from "./drafts.js";
 import { FRAME, renderFrame } from "./frame.js";
@@ -149,7 +149,10 @@ const server = {
     const status = await askStatus();
     const bar = status.seat && new SeatBar(status.seat, tell);
     if (bar) app.shell.add(bar, "top", { rank: 1000 });
-    void watchConnection(status, drafts, ({ seat }) => bar?.present(seat));
+    void watchConnection(status, drafts, (latest) => {
+      bar?.present(latest.seat);
+      takeNews(latest).forEach(tell);
+    });
     // JupyterLab waits for this before it opens the documents again.
     await drafts.recover(status.seat?.id);
   },

@@ -11,7 +11,7 @@ export async function shared(name) {
 export const { BoxLayout, Widget } = await shared("@lumino/widgets");
 
 /** @type {typeof import("@jupyterlab/apputils")} */
-export const { Clipboard, Notification, showDialog, showErrorMessage, Dialog } =
+export const { Clipboard, InputDialog, Notification, showDialog, showErrorMessage, Dialog } =
   await shared("@jupyterlab/apputils");
 
 /** @type {typeof import("@jupyterlab/notebook")} */

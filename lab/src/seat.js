@@ -1,14 +1,10 @@
-// A workshop's seat in JupyterLab: whose it is, the call for help, and what has happened to it.
+// A workshop's seat in JupyterLab: whose it is, and the call for help.
 
 import { askStatus } from "./connection.js";
 import { button, element } from "./dom.js";
-import { PageConfig, Widget } from "./jupyter.js";
+import { InputDialog, PageConfig, Widget } from "./jupyter.js";
 
 const KNOWN_ID = `kiln-seat-id:${PageConfig.getBaseUrl()}`;
-const TOLD_UNTIL = `kiln-seat-told:${PageConfig.getBaseUrl()}`;
-
-/** A new tab is told of what happened as its server started, and of nothing older. */
-const RECENT_MS = 300_000;
 
 export class SeatBar extends Widget {
   /**
@@ -17,12 +13,15 @@ export class SeatBar extends Widget {
    */
   constructor(seat, tell) {
     super();
-    this.tell = tell;
     this.id = "kiln-seat";
     this.isAsking = false;
     this.owner = element("b");
+    this.naming = button("Give your name", async () => {
+      const { value } = await InputDialog.getText({ title: "Your name, for the teacher" });
+      if (value) this.present((await askStatus({ name: value.trim().slice(0, 60) })).seat);
+    });
     this.help = button("", async () => this.present((await askStatus({ help: !this.isAsking })).seat));
-    this.node.append(this.owner, this.help, element("a", { href: "/hub/logout" }, "Log out"));
+    this.node.append(this.owner, this.naming, this.help, element("a", { href: "/hub/logout" }, "Log out"));
     if ((sessionStorage.getItem(KNOWN_ID) ?? seat.id) !== seat.id) {
       tell("Your teacher has reset this seat, so the lessons are fresh. The teacher has your earlier work.");
     }
@@ -35,12 +34,8 @@ export class SeatBar extends Widget {
     if (!seat) return;
     this.isAsking = seat.help;
     this.owner.textContent = seat.name ? `${seat.seat}: ${seat.name}` : seat.seat;
+    this.naming.style.display = seat.name ? "none" : "";
     this.help.textContent = seat.help ? "Help is asked for. Cancel" : "Ask for help";
     this.help.ariaPressed = String(seat.help);
-    const news = seat.notices.filter(
-      ({ time }) => time > Number(sessionStorage.getItem(TOLD_UNTIL) ?? Date.now() - RECENT_MS),
-    );
-    news.forEach(({ notice }) => this.tell(notice));
-    sessionStorage.setItem(TOLD_UNTIL, String(seat.notices.at(-1)?.time ?? 0));
   }
 }

@@ -96,11 +96,11 @@ interface SeatStatus {
   id: string;
   name: string;
   help: boolean;
-  notices: { time: number; notice: string }[];
 }
 
 interface ServerStatus {
   /** Differs each time that the server starts. */
   run: string;
+  notices: { time: number; notice: string }[];
   seat?: SeatStatus;
 }

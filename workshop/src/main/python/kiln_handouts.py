@@ -32,7 +32,7 @@ def hand_out(originals: Path, copies: Path, ledger: Path) -> list[str]:
             if not os.path.lexists(copy):
                 shutil.copyfile(originals / name, copy, follow_symlinks=False)
             handed[str(copy.relative_to(copies))] = [name, content]
-            if name in known:
+            if name in known or copy != copies / name:
                 beside = f" Your own copy is kept, and the new one is beside it as {copy.name}."
                 news.append(f"Your teacher has revised {name}." + ("" if copy == copies / name else beside))
     ledger.write_text(json.dumps(handed))

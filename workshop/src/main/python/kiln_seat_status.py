@@ -1,4 +1,4 @@
-"""Tells a tab whose seat it is and what has happened to it, and takes calls for help. A service of Jupyter's."""
+"""Tells a tab of its seat, and takes names and calls for help. A service of Jupyter's."""
 
 import os
 import uuid
@@ -20,11 +20,13 @@ SEAT = {"seat": os.environ["JUPYTERHUB_USER"], "id": BIRTH.read_text()}
 
 class SeatStatusHandler(StatusHandler):
     def status(self) -> dict[str, Any]:
-        return super().status() | {"seat": SEAT | PROGRESS.read()}
+        status, seat = super().status(), SEAT | PROGRESS.read()
+        return status | {"notices": status["notices"] + seat.pop("notices"), "seat": seat}
 
     @web.authenticated
     def post(self) -> None:
-        record(PROGRESS.file, help=bool((self.get_json_body() or {}).get("help")))
+        change = self.get_json_body() or {}
+        record(PROGRESS.file, **{key: change[key] for key in ("name", "help") if key in change})
         self.finish(self.status())
 
 

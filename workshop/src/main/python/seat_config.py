@@ -12,6 +12,7 @@ import kiln_server
 from kiln_handouts import hand_out
 from kiln_kernels import FewKernels
 from kiln_progress import record
+from kiln_rooms import SavingRoom
 
 c: Any = get_config()  # type: ignore[name-defined]  # noqa: F821
 seat = json.loads(os.environ["KILN_SEAT"])
@@ -35,6 +36,8 @@ size_spark()
 kiln_server.configure(c, "kiln_seat_status")
 c.ServerApp.kernel_manager_class = FewKernels
 c.ServerApp.root_dir = str(notebooks)
+# So that collecting misses no work.
+SavingRoom.heeds_autosave_setting = False
 c.FewKernels.most = seat["kernels"]
 # A lesson that is only read needs none. Its first cell starts one.
 c.LabApp.notebook_starts_kernel = False

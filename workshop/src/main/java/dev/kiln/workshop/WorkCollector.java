@@ -25,8 +25,11 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers every seat's saved notebooks, and results.csv, into a new folder. */
+/** Gathers every seat's notebooks and small files, and results.csv, into a new folder. */
 public final class WorkCollector {
+  /** No one types more. */
+  private static final int MAX_OTHER_BYTES = 1 << 20;
+
   private WorkCollector() {}
 
   /**
@@ -48,7 +51,7 @@ public final class WorkCollector {
     int status = 0;
     for (SeatWork work : workOf(workshop)) {
       try {
-        count += copyNotebooks(work.files(), folder.resolve(work.name()));
+        count += copyWork(work.files(), folder.resolve(work.name()));
       } catch (IOException | UncheckedIOException e) {
         // As when a participant renames a notebook just now.
         System.err.println(
@@ -76,23 +79,27 @@ public final class WorkCollector {
   }
 
   /** Links are passed over: a participant could aim one at any file that root can read. */
-  private static int copyNotebooks(Path seat, Path target) throws IOException {
+  private static int copyWork(Path seat, Path target) throws IOException {
     Path source = seat.resolve("notebooks");
     if (!Files.exists(source)) {
       return 0;
     }
     try (Stream<Path> files =
-        Files.find(source, 20, (file, is) -> is.isRegularFile() && Course.isNotebook(file))) {
-      List<Path> notebooks =
+        Files.find(
+            source,
+            20,
+            (file, is) ->
+                is.isRegularFile() && (Course.isNotebook(file) || is.size() <= MAX_OTHER_BYTES))) {
+      List<Path> typed =
           files.filter(file -> !("/" + source.relativize(file)).contains("/.")).toList();
-      for (Path notebook : notebooks) {
-        Path copy = target.resolve(source.relativize(notebook));
+      for (Path file : typed) {
+        Path copy = target.resolve(source.relativize(file));
         Files.createDirectories(copy.getParent());
-        try (InputStream in = Files.newInputStream(notebook, LinkOption.NOFOLLOW_LINKS)) {
+        try (InputStream in = Files.newInputStream(file, LinkOption.NOFOLLOW_LINKS)) {
           Files.copy(in, copy);
         }
       }
-      return notebooks.size();
+      return (int) typed.stream().filter(Course::isNotebook).count();
     }
   }
 
