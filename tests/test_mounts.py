@@ -150,6 +150,7 @@ def test_the_mounts_notebook_on_executors(tmp_path, s3, azurite):
     assert tables_of(cells[6]) == [[["60", "3"]]]
 
 
+@pytest.mark.slow
 def test_commits_to_a_mount_leave_no_threads_or_connections(pair):
     first, _ = pair
     first.run("%sql CREATE TABLE steady (n INT) LOCATION '/mnt/s3/steady'")

@@ -3,6 +3,7 @@
 import contextlib
 
 import psutil
+import pytest
 
 import sockets
 from jupyter_web import WebSession, kiln_lab
@@ -38,6 +39,7 @@ def assert_guarded(lab, page, home, standby, stranger):
     assert sorted(stranger.value(f'status({port}, "/api/contents")') for port in others) == ["401", "403"]
 
 
+@pytest.mark.slow
 def test_a_standby_is_like_a_fresh_kernel_or_is_not_used(home, tmp_path, kernel):
     folder = tmp_path / "notebooks"
     (folder / "below").mkdir(parents=True)

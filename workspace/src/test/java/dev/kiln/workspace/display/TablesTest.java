@@ -151,6 +151,6 @@ class TablesTest {
         new ObjectMapper().readTree(NOTEBOOK.run(cell).shown("application/vnd.kiln.table+json"));
     assertThat(table.at("/columns/0/kind").asText()).isEqualTo("nested");
     assertThat(table.at("/nested/0/0").asText())
-        .isEqualTo("{\"k\":[{\"n\":\"9007199254740993\",\"s\":null}]}");
+        .isEqualTo("{\"k\":[{\"n\":9007199254740993,\"s\":null}]}");
   }
 }
