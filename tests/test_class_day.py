@@ -79,11 +79,6 @@ def type_in(tab, index, text):
     tab.keyboard.type(text)
 
 
-def run(tab, index):
-    editor(tab, index).click()
-    tab.keyboard.press("Control+Enter")
-
-
 def saved(day, pattern="a.ipynb"):
     files = day.folder.glob(f"seats/*/seat01/notebooks/{pattern}")
     return [cell.source for file in files for cell in read_notebook(file).cells]
@@ -117,7 +112,9 @@ def test_tries_are_counted_and_an_ended_kernel_is_explained(laptop, day, browser
     teacher.context.close()
 
     other = open_tab(laptop, day, "b.ipynb")
-    run(other, 0)
+    other.get_by_role("menuitem", name="Kernel", exact=True).click()
+    other.locator(".lm-Menu").get_by_text("Restart Kernel and Run All Cells…").click()
+    expect(other.locator(".jp-OutputArea")).to_contain_text("2")
     expect(lesson.get_by_text("The kernel of a.ipynb was ended to make room for b.ipynb")).to_be_visible()
     lesson.close()
     other.close()
@@ -125,6 +122,9 @@ def test_tries_are_counted_and_an_ended_kernel_is_explained(laptop, day, browser
 
 def test_tabs_outlast_a_restart_with_a_revised_lesson(laptop, day):
     working, reading = open_tab(laptop, day, "a.ipynb"), open_tab(laptop, day, "b.ipynb")
+    expect(editor(reading, 0).locator("span", has_text="// slaes")).to_be_visible()
+    asked = []
+    working.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
     type_in(working, 0, " until Ctrl-C")
     day.running.process.terminate()
     day.stop()
@@ -138,6 +138,7 @@ def test_tabs_outlast_a_restart_with_a_revised_lesson(laptop, day):
     type_in(working, 1, " and on")
     eventually(lambda: saved(day)[:2] == ["// first until Ctrl-C", "// a sentence in the second and on"])
     assert (saved(day, "b.ipynb"), saved(day, "*recovered*")) == (["1 + 1 // sales"], [])
+    assert asked == []
     working.close()
     reading.close()
 

@@ -30,6 +30,8 @@ int rated(Sale sale) { return sale.amount() * rates.getOrDefault(sale.city(), 1)
     'least = 100; display(sales.filter(s -> s.amount() > least).select(udf((String s) -> s + "!").apply(col("city")).as("c")));',
     "%sql SELECT city, sum(amount) total, :note note FROM sales WHERE amount < :least GROUP BY city ORDER BY city",
     "sales.javaRDD().mapToPair(s -> new Tuple2<>(new Sale(s.city(), 0), 1)).reduceByKey(Integer::sum, 5).count()",
+    "record Key(Object any) {}\nsc.parallelize(List.of(City.OSLO, City.OSLO), 2).mapToPair(c -> new Tuple2<>(new Key(c), 1))"
+    ".reduceByKey(Integer::sum, 5).count()",
     """long floor = 0; var ten = spark.range(10);
 while (ten.filter(n -> n > floor).count() > 7 && floor < 9) floor++;
 var some = new ArrayList<Long>(List.of(1L)); var kept = ten.filter(n -> some.contains(n)); some.add(2L);

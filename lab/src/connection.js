@@ -17,6 +17,10 @@ const TOLD_UNTIL = `kiln-told:${settings.baseUrl}`;
 /** A new tab is told of what happened as its server started, and of nothing older. */
 const RECENT_MS = 300_000;
 
+let isRejoining = false;
+// Ahead of JupyterLab's own listener, which would ask about unsaved changes. They are in the drafts.
+addEventListener("beforeunload", (event) => isRejoining && event.stopImmediatePropagation());
+
 /**
  * @param {object} [change]
  * @returns {Promise<ServerStatus>}
@@ -69,8 +73,7 @@ async function takeTurn() {
 }
 
 function reload() {
-  // JupyterLab would ask about unsaved changes, which are in the drafts.
-  addEventListener("beforeunload", (event) => event.stopImmediatePropagation(), { capture: true });
+  isRejoining = true;
   location.reload();
 }
 

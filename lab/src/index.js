@@ -4,7 +4,7 @@ import { element } from "./dom.js";
 import { Drafts } from "./drafts.js";
 import { FRAME, renderFrame } from "./frame.js";
 import { highlightMagics } from "./highlight.js";
-import { queueCellsWhileStarting, saveWithoutAsking, sharingInOrder } from "./internal.js";
+import { saveWithoutAsking, sharingInOrder, startKernelOnDemand } from "./internal.js";
 import {
   IDocumentWidgetOpener,
   ILayoutRestorer,
@@ -138,12 +138,14 @@ const server = {
       void app.restored.then(() => Notification.warning(text, { autoClose: false }));
     const drafts = new Drafts(app.serviceManager.contents, tell);
     const prepared = new WeakSet();
-    opener.opened.connect((_, { context }) => {
+    opener.opened.connect((_, widget) => {
+      const { context } = widget;
       if (prepared.has(context)) return;
       prepared.add(context);
       saveWithoutAsking(context, app.serviceManager.contents);
-      if (PageConfig.getOption("notebookStartsKernel").toLowerCase() === "false")
-        queueCellsWhileStarting(context);
+      if (PageConfig.getOption("notebookStartsKernel").toLowerCase() === "false") {
+        startKernelOnDemand(widget);
+      }
       void drafts.follow(context);
     });
     const status = await askStatus();

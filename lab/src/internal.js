@@ -36,15 +36,27 @@ export function saveWithoutAsking(context, contents) {
 }
 
 /**
- * Where the first cell starts the kernel, JupyterLab would pass over the cells that are run meanwhile.
+ * For a notebook whose first cell starts the kernel. JupyterLab would pass over the cells that are run meanwhile,
+ * and do nothing at Restart or Tab.
  *
- * @param {DocumentContext} context
+ * @param {import("@jupyterlab/docregistry").IDocumentWidget} widget
  */
-export function queueCellsWhileStarting({ sessionContext }) {
+export function startKernelOnDemand({ context: { sessionContext }, node }) {
   const start = sessionContext.startKernel.bind(sessionContext);
   /** @type {Promise<boolean> | undefined} */
   let starting;
   sessionContext.startKernel = () => (starting ??= start().finally(() => (starting = undefined)));
+  Object.defineProperty(sessionContext, "prevKernelName", { value: "kiln", configurable: true });
+  const startForTab = (/** @type {KeyboardEvent} */ { key, target }) => {
+    if (
+      key === "Tab" &&
+      sessionContext.hasNoKernel &&
+      /** @type {Element} */ (target).closest(".jp-CodeCell .cm-content")
+    ) {
+      void sessionContext.startKernel();
+    }
+  };
+  node.addEventListener("keyup", startForTab, { capture: true });
   Object.defineProperty(sessionContext, "hasNoKernel", {
     get: () => !sessionContext.session?.kernel,
     configurable: true,

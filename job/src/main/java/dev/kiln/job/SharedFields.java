@@ -64,9 +64,7 @@ public final class SharedFields implements SparkPlugin {
             if (isReady && !canGo && field.getAnnotation(Shared.class).required()) {
               context.cancelStage(
                   (Integer) stage,
-                  "because tasks read the variable "
-                      + field.getName()
-                      + ", which is not Serializable");
+                  "tasks read the variable " + field.getName() + ", which is not Serializable");
             }
           }
         }

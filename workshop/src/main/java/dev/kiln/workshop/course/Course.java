@@ -1,5 +1,6 @@
 package dev.kiln.workshop.course;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.kiln.formats.Ipynb;
 import dev.kiln.formats.Notebook;
 import dev.kiln.formats.NotebookCell;
@@ -107,6 +108,13 @@ public record Course(Path folder) {
     notebook.removeCells(Solutions::isOne);
     // Saved outputs would give answers away too.
     notebook.cells().forEach(NotebookCell::takeOutputs);
+    // With no kernel yet, nothing else tells JupyterLab how to colour the code.
+    notebook.setKernel(
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("name", "java")
+            .put("mimetype", "text/x-java")
+            .put("codemirror_mode", "java"));
     Ipynb.write(notebook, target);
     if (solutions > 0) {
       return ", without its " + solutions + (solutions == 1 ? " solution cell" : " solution cells");
