@@ -14,6 +14,10 @@ from kiln_status import tell
 SAVE_SECONDS = 0.5
 
 
+def new_copy_mark() -> str:
+    return f" (recovered {time.strftime('%H%M%S')})"
+
+
 class SavingRoom(DocumentRoom):  # type: ignore[misc]
     """Looks at both twice a second. The library waits for a pause, which a cell that prints never makes."""
 
@@ -26,7 +30,7 @@ class SavingRoom(DocumentRoom):  # type: ignore[misc]
             self.stamp = self.stamp_of_file()
             await super().initialize()
             self.saved, self.turn = self._document.source, asyncio.Lock()
-            self.copy_mark = f" (recovered {time.strftime('%H%M%S')})"
+            self.copy_mark = new_copy_mark()
             self.watcher = asyncio.create_task(self.watch())
 
     async def stop(self) -> None:
@@ -82,7 +86,7 @@ class SavingRoom(DocumentRoom):  # type: ignore[misc]
         if mine not in (earlier, self.saved):
             await self.write(self.copy_of(path), mine)
             tell(f"Another program has changed {path}. {kept}")
-            self.copy_mark = f" (recovered {time.strftime('%H%M%S')})"
+            self.copy_mark = new_copy_mark()
         return True
 
     async def save(self, path: str) -> None:

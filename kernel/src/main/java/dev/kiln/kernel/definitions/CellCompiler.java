@@ -108,11 +108,8 @@ public final class CellCompiler implements Closeable {
                     : linker.current(earlier.nestName()).map(Nest::variables).orElse(Set.of())));
   }
 
-  /**
-   * Compiles again what uses a project that has been rebuilt, and what may have waited for that.
-   */
+  /** Compiles every definition again, since a constant leaves no trace of its rebuilt class. */
   public void recompileForNewBuild(Code code) {
-    // All of them, since a constant leaves no trace of its class in the code that uses it.
     recompile(code, earlier -> true);
   }
 
